@@ -1,0 +1,1 @@
+"""The formats: text in, values out, no I/O."""

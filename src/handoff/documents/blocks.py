@@ -1,0 +1,136 @@
+"""Reads free-form Markdown as sections and list items, with markdown-it-py.
+
+The parser only says where things are. Text is always cut from the source, never rendered again.
+"""
+
+import re
+from functools import cache
+from textwrap import dedent
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from handoff.documents import markdown
+from handoff.documents.topics import topic_of
+
+_LABEL = re.compile(
+    r"(?:\W{1,3} |\d\d?[.)] )?(?:(\*\*|__)([^*\n]{1,40}?)[:：]?\1[:：]?|([^:：\n`]{1,40})[:：](?!//))(.*)"
+)
+
+
+class Section(NamedTuple):
+    heading: str  # empty for text under none
+    level: int  # 7 for a label such as `**Next:**`
+    start: int
+    end: int
+    body: str
+
+
+class Item(NamedTuple):
+    text: str
+    listed: bool
+    checked: bool = False
+
+
+@cache
+def _parser() -> MarkdownIt:
+    return MarkdownIt("commonmark").disable(["inline", "reference", "html_block", "text_join"])
+
+
+def _tokens(lines: list[str]) -> tuple[list[Token], set[int]]:
+    """Block tokens and quoted lines. An unclosed fence or comment is made harmless: it would hide the rest."""
+    quoted = markdown.fenced_lines(lines)
+    masked = [
+        re.sub("[`~]", "x", line) if number not in quoted and markdown.is_fence(line) else line
+        for number, line in enumerate(lines)
+    ]
+    opened = None
+    for number, line in enumerate(lines):
+        if line.startswith("<!--") and number not in quoted:
+            opened = number
+        if opened is not None and "-->" in line:
+            quoted.update(range(opened, number + 1))
+            masked[opened : number + 1] = ["x"] * (number + 1 - opened)
+            opened = None
+    return _parser().parse("\n".join(masked)), quoted
+
+
+def split_label(line: str) -> tuple[str, str] | None:
+    """`**Next:** ship it` as its name and the rest, if the name is that of a topic."""
+    found = _LABEL.match(line)
+    if not found or (found[1] and found[4].strip() and not re.search("[:：]", line[: found.start(4)])):
+        return None
+    name, rest = found[2] or found[3], found[4].strip()
+    return (name, rest) if topic_of(name, exact=bool(rest)) else None
+
+
+def sections(text: str, labels: bool = True) -> list[Section]:
+    lines = text.split("\n")
+    tokens, quoted = _tokens(lines)
+    # By first line: the heading, its level, the line after it, and text that shares its line.
+    openings: dict[int, tuple[str, int, int, str]] = {0: ("", 0, 0, "")}
+    for index, token in enumerate(tokens):
+        if token.type == "heading_open" and token.level == 0 and token.map:
+            name = tokens[index + 1].content
+            underlined = token.markup[0] != "#"
+            # A rule below a paragraph makes it a heading, which the writer seldom means.
+            if name and (not underlined or (labels and "\n" not in name and len(name) < 60)):
+                openings[token.map[0]] = (name, int(token.tag[1]), token.map[1], "")
+    under_topic = False
+    for number, line in enumerate(lines if labels else []):
+        if openings.get(number, ("",))[0]:
+            under_topic = topic_of(openings[number][0]) is not None
+        elif number not in quoted and line[:1].strip() and not re.match("[-*+>] ", line):
+            label = split_label(line)
+            if label and not (label[1] and (under_topic or line[0].isdigit())):
+                openings[number] = (label[0], 7, number + 1, label[1])
+    starts = sorted(openings)
+    found = []
+    for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
+        name, level, body_start, inline = openings[start]
+        body = "\n".join([inline, *lines[body_start:end]]).strip("\n").rstrip()
+        if name or body:
+            found.append(Section(name, level, start, end, body))
+    return found
+
+
+def with_topics(found: list[Section]) -> list[tuple[str | None, Section]]:
+    """Each section's topic. One with an unknown name takes that of the heading above it, but for a title."""
+    titled = [section.level for section in found if section.heading][:1] == [1]
+    is_title = titled and sum(section.level == 1 for section in found) == 1
+    parents: list[tuple[int, str | None]] = []
+    result = []
+    for section in found:
+        parents = [(level, topic) for level, topic in parents if level < section.level]
+        heads_all = is_title and section.level == 1
+        topic = topic_of(section.heading, exact=heads_all) if section.heading else None
+        if heads_all and not section.heading.isascii() and len(section.heading.split()) > 2:
+            topic = None
+        topic = topic or (parents[-1][1] if parents else None)
+        if section.heading and not heads_all:
+            parents.append((section.level, topic))
+        result.append((topic, section))
+    return result
+
+
+def items(body: str) -> list[Item]:
+    """Top-level list items and paragraphs. A code block or quote stays with the item before it."""
+    lines = dedent(body).split("\n")
+    starts: dict[int, bool] = {}
+    for token in _tokens(lines)[0]:
+        if token.map and token.type == "list_item_open" and token.level == 1:
+            starts[token.map[0]] = True
+        elif token.map and token.level == 0 and token.type in ("paragraph_open", "heading_open", "hr"):
+            starts[token.map[0]] = False
+    cuts = sorted({0, *starts})
+    found = [_item(lines[a:b], starts.get(a, False)) for a, b in zip(cuts, [*cuts[1:], len(lines)], strict=True)]
+    return [item for item in found if item.text.strip("-*_ \n")]
+
+
+def _item(lines: list[str], listed: bool) -> Item:
+    marker = re.match(r"( *(?:[-*+]|\d+[.)]) ?)\s*(?:\[([ xX])\](?:\s+|$))?", lines[0]) if listed else None
+    if not marker:
+        return Item("\n".join(lines).strip("\n").rstrip(), False)
+    rest = [re.sub(rf"^ {{1,{len(marker[1])}}}", "", line) for line in lines[1:]]
+    return Item("\n".join([lines[0][marker.end() :], *rest]).strip(), True, marker[2] in ("x", "X"))

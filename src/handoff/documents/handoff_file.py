@@ -1,0 +1,151 @@
+"""HANDOFF.md as values, and how it is written. `handoff_reader` is the way back."""
+
+import json
+import re
+from typing import NamedTuple
+
+from handoff.documents import markdown
+from handoff.documents.text import clip, digest, sameness_key, size
+
+LAST, STATE, NEXT, KEEP = "Last session", "Current state", "Next", "Keep in mind"
+OUR_KEYS = ("format", "entry", "updated", "agent", "author", "branch", "commit", "closed", "facts")
+# Enough closed tasks to outlast a branch, and few enough for one line.
+_MOST_CLOSED = 40
+_LEAST_LAST_BYTES = 300
+_KEEP_OVERHEAD = 75  # the heading, the pointer and the front matter key
+_FACT_OVERHEAD = 10  # the bullet, the line end and the hash
+
+
+class Handoff(NamedTuple):
+    """All text is Markdown as the file holds it."""
+
+    meta: dict[str, str]
+    last: str
+    state: str
+    tasks: list[str]
+    ticked: list[str]  # tasks that someone has checked off in the file
+    keep: list[str]
+    other: list[str]  # whatever else has been written in
+    user_meta: str  # front matter lines that are not ours
+    keep_lines: list[int]  # where the Keep in mind section starts and ends
+    problem: str = ""
+
+    @property
+    def is_ours(self) -> bool:
+        return "format" in self.meta
+
+    @property
+    def format(self) -> int:
+        number = re.match(r"\d{1,6}", self.meta.get("format", ""))
+        return int(number[0]) if number else 1
+
+    @property
+    def closed(self) -> list[str]:
+        """Keys of recently closed tasks, newest first. They stop a merge from reopening them."""
+        return self.meta.get("closed", "").split()
+
+    @property
+    def kept_by_hand(self) -> list[str]:
+        """The lines under Keep in mind that we did not put there."""
+        ours = self.meta.get("facts", "").split()
+        return [line for line in self.keep if key_of(line) not in ours and not _is_pointer(line)]
+
+
+def blank() -> Handoff:
+    return Handoff({}, "", "", [], [], [], [], "", [])
+
+
+def key_of(text: str) -> str:
+    return digest(sameness_key(text), 5)
+
+
+def closed_list(keys: list[str]) -> str:
+    return " ".join(list(dict.fromkeys(keys))[:_MOST_CLOSED])
+
+
+def _is_pointer(line: str) -> bool:
+    return re.fullmatch(r"…and [\d,]+ more: `handoff facts`", line) is not None
+
+
+def render(handoff: Handoff) -> str:
+    sections = {
+        LAST: handoff.last,
+        STATE: handoff.state,
+        NEXT: "\n".join(markdown.bullet(task, "- [ ] ") for task in handoff.tasks),
+    }
+    parts = ["# Handoff", *(f"## {name}\n{body}".rstrip() for name, body in sections.items())]
+    body = "\n\n".join(filter(None, [*parts, keep_section(handoff.keep), *handoff.other]))
+    lines = ["format: 1", *(meta_line(key, handoff.meta.get(key, "")) for key in OUR_KEYS[1:])]
+    return "\n".join(filter(None, ["---", *lines, handoff.user_meta, "---", body])) + "\n"
+
+
+def meta_line(key: str, value: str) -> str:
+    # A JSON string is a YAML string, except that YAML ends a line or refuses at these characters.
+    quoted = json.dumps(value, ensure_ascii=False)
+    quoted = re.sub("[\u2028\u2029\ufeff\ufffe\uffff]", lambda found: f"\\u{ord(found[0]):04x}", quoted)
+    return f"{key}: {quoted}" if value else ""
+
+
+def keep_section(lines: list[str]) -> str:
+    return "\n".join([f"## {KEEP}", *map(markdown.bullet, lines)]) if lines else ""
+
+
+def with_facts(handoff: Handoff, facts: list[str], room: int) -> Handoff:
+    """Keep in mind filled with the first of `facts` that fit in `room` bytes."""
+    shown = []
+    room -= _KEEP_OVERHEAD
+    for fact in facts:
+        if (cost := size(fact) + _FACT_OVERHEAD) <= room:
+            shown.append(fact)
+            room -= cost
+    pointer = [f"…and {len(facts) - len(shown):,} more: `handoff facts`"] if len(shown) < len(facts) else []
+    meta = handoff.meta | {"facts": " ".join(map(key_of, shown))}
+    return handoff._replace(meta=meta, keep=shown + pointer)
+
+
+def fitted(handoff: Handoff, facts: list[str], budget: int) -> Handoff:
+    """Within the budget if it can be: facts and Last session give way, State and Next never do."""
+    room = budget - _size_with_crlf(render(with_facts(handoff._replace(last=""), [], 0))) - 2
+    reserve = _KEEP_OVERHEAD if facts else 0
+    wanted = reserve + sum(size(fact) + _FACT_OVERHEAD for fact in facts)
+    last_room = max(room - min(wanted, room // 2), min(room - reserve, _LEAST_LAST_BYTES))
+    last = _trimmed(handoff.last, last_room, handoff.meta.get("entry", ""))
+    return with_facts(handoff._replace(last=last), facts, room - _size_with_crlf(last))
+
+
+def _size_with_crlf(text: str) -> int:
+    """The budget must hold in every clone, whatever its line ends."""
+    return size(text) + text.count("\n")
+
+
+def _trimmed(last: str, budget: int, entry: str) -> str:
+    if _size_with_crlf(last) <= budget:
+        return last
+    pointer = f"- …the rest: `handoff show {entry}`"
+    kept: list[str] = []
+    room = budget - size(pointer)
+    for item in re.split(r"\n(?=- )", last):
+        if _size_with_crlf(item) + 2 > room:
+            if room > 80:
+                kept.append(clip(item.partition("\n")[0], room - 2))
+            break
+        kept.append(item)
+        room -= _size_with_crlf(item) + 2
+    return "\n".join([*kept, pointer])
+
+
+def splice_keep(text: str, old: Handoff, new: Handoff) -> str:
+    """`text` with a new Keep in mind section and its front matter line. All other lines stay as they are."""
+    lines = text.split("\n")
+    end_of_line = "\r" if lines[0].endswith("\r") else ""
+    start, end = old.keep_lines or (len(lines), len(lines))
+    section = [line + end_of_line for line in keep_section(new.keep).split("\n")] if new.keep else []
+    above, below = lines[:start], lines[end:]
+    while above and not above[-1].strip():
+        above.pop()
+    above[-1] = above[-1].removesuffix("\r") + end_of_line
+    lines = [*above, *([end_of_line, *section] if section else []), *([end_of_line, *below] if below else [""])]
+    closing = next((n for n, line in enumerate(lines) if n and re.match(r"---\s*$|#", line)), 1)
+    front = [line for line in lines[:closing] if not line.startswith("facts:")]
+    facts = meta_line("facts", new.meta["facts"])
+    return "\n".join([*front, *([facts + end_of_line] if facts else []), *lines[closing:]])

@@ -1,0 +1,124 @@
+"""Splits hand-written text into entries: picks the shape it is written in, and finds its direction."""
+
+import re
+from itertools import pairwise
+from typing import NamedTuple
+
+from handoff.documents import shapes
+from handoff.documents.dates import MONTHS, settle_day_and_month
+from handoff.documents.headings import Skeleton, skeleton_of
+from handoff.documents.shapes import Start
+from handoff.documents.text import make_id
+from handoff.documents.titles import leads_with_date
+
+_SAYS_NEWEST_FIRST = (
+    r"(?i)(?:newest|latest|most recent|new)\b[^.\n]{0,40}\b(?:first|top)|reverse.chron|최신[^.\n]{0,20}위"
+    r"|新しい[^。\n]{0,20}上|最新[^。\n]{0,20}[上前]|倒序"
+)
+_SHORT_PREAMBLE_LINES = 60
+
+# Offset, end, id, title and date. A plain tuple, as there can be tens of thousands to cache.
+Span = tuple[int, int, str, str, str | None]
+
+
+class Outline(NamedTuple):
+    spans: list[Span]
+    newest_first: bool
+    top: int  # where a new entry goes
+
+
+def outline_of(data: bytes) -> Outline:
+    skeleton = skeleton_of(data)
+    starts = _starts(data, skeleton)
+    return Outline(_spans(data, starts), _is_newest_first(data, starts), _top(data, skeleton, starts))
+
+
+def sections_of(data: bytes, dated_only: bool) -> list[Span]:
+    """Entries that someone added by hand among ours: there, a `##` heading is enough."""
+    skeleton = skeleton_of(data)
+    chosen = {
+        index: heading.written
+        for index, heading in enumerate(skeleton.headings)
+        if heading.level == 2
+        and (not dated_only or (heading.written and leads_with_date(heading.text, heading.written)))
+    }
+    if dated_only:
+        chosen = {index: written for index, written in chosen.items() if written and written.year}
+    elif not chosen:
+        chosen = shapes.dated_headings(data, skeleton)
+    return _spans(data, shapes.heading_starts(data, skeleton, chosen))
+
+
+def _starts(data: bytes, skeleton: Skeleton) -> list[Start]:
+    dated = shapes.dated_headings(data, skeleton)
+    blocks = shapes.rule_blocks(data, skeleton)
+    if len(blocks) > len(dated):
+        return blocks
+    by_heading = shapes.heading_starts(data, skeleton, dated)
+    # A lone dated heading may be only the title of a log of another shape.
+    if len(dated) > 1 or any(skeleton.headings[i].level > 1 and skeleton.headings[i].written for i in dated):
+        return by_heading
+    lines = shapes.dated_lines(data, skeleton)
+    series = shapes.heading_starts(data, skeleton, shapes.undated_headings(data, skeleton))
+    if series and series[0].counter is not None and len(series) * 2 >= len(lines):
+        return [start._replace(written=shapes.body_date(data[start.offset :][:600])) for start in series]
+    return lines if len(lines) > len(by_heading) else by_heading or series
+
+
+def _spans(data: bytes, starts: list[Start]) -> list[Span]:
+    dates = iter(settle_day_and_month([start.written for start in starts if start.written]))
+    spans: list[Span] = []
+    for index, start in enumerate(starts):
+        end = min(start.limit, starts[index + 1].offset if index + 1 < len(starts) else len(data))
+        identity = make_id(b" ".join(data[start.offset : end].split()))
+        spans.append((start.offset, end, identity, start.title, next(dates).iso() if start.written else None))
+    return spans
+
+
+def _is_newest_first(data: bytes, starts: list[Start]) -> bool:
+    """By the majority of neighbours, as real logs hold mistyped and misplaced dates."""
+    dates = settle_day_and_month([start.written for start in starts if start.written])
+    measures = (
+        [written[:3] for written in dates],
+        [(written.clock.hour, written.clock.minute) for written in dates if written.clock],
+        [(start.counter,) for start in starts if start.counter is not None],
+    )
+    for values in measures:
+        if falls := sum((upper > lower) - (upper < lower) for upper, lower in pairwise(values)):
+            return falls > 0
+    preamble = data[: starts[0].offset if starts else 0][:4000].decode(errors="ignore")
+    return bool(starts) and re.search(_SAYS_NEWEST_FIRST, preamble) is not None
+
+
+def _top(data: bytes, skeleton: Skeleton, starts: list[Start]) -> int:
+    if not starts:
+        return _top_without_entries(data, skeleton)
+    top = starts[0].offset if starts[0].above is None else starts[0].above
+    for heading in reversed([heading for heading in skeleton.headings if heading.start < top]):
+        names_a_period = _is_period(heading.text) and not data[heading.end : top].strip()
+        if names_a_period or (heading.level == 2 and heading.written and heading.written.year):
+            is_entry_like = heading.written and leads_with_date(heading.text, heading.written)
+            top = heading.start if names_a_period or is_entry_like else top
+    # An entry inside an HTML list or block would not be rendered.
+    if data[top : top + 20].lstrip().startswith(b"<"):
+        top = max(data.rfind(b"\n\n", 0, top) + 2, data.rfind(b"\n\r\n", 0, top) + 3)
+        return max(top if top > 2 else 0, skeleton.body_start)
+    return top
+
+
+def _is_period(text: str) -> bool:
+    words = re.findall(r"[^\W\d_]+|\d+", text.lower())
+    return bool(words) and all(w.isdigit() or w in MONTHS or w in ("년", "월", "年", "月") for w in words)
+
+
+def _top_without_entries(data: bytes, skeleton: Skeleton) -> int:
+    if data.count(b"\n") > _SHORT_PREAMBLE_LINES:
+        for heading in skeleton.headings:
+            if heading.level > 1:
+                return heading.start
+    if skeleton.quoted:
+        start, end = skeleton.quoted[-1]
+        last_line = data[start:end].strip().rpartition(b"\n")
+        if end == len(data) and not (last_line[0] and last_line[2].lstrip().startswith((b"```", b"~~~"))):
+            return start
+    return len(data)

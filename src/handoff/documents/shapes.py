@@ -1,0 +1,246 @@
+"""The ways people mark the start of a log entry. Each function finds the entries of one shape."""
+
+import re
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from handoff.documents.dates import Written, find_date
+from handoff.documents.headings import Heading, Skeleton, read_line
+from handoff.documents.titles import counter_of, leads_with_date, title_of
+
+_SNAPSHOT = re.compile(r"(?i)\b(?:as of|updated|since|until|due|deadline)\W{0,3}$|(?:更新|截至|업데이트|갱신)\W{0,3}$")
+_SNAPSHOT_AFTER = re.compile(r"\W{0,2}(?:기준|時点|現在)")
+_DATE_LABEL = re.compile(r"[\W_]{0,8}((?:[^\W\d_]+[ /]?){0,3})[\s*_:：|`(\[]{0,8}")
+_NOT_A_START = re.compile(r"(?i)last|due|deadline|next|target|最終|最后|최종|마지막|마감")
+_TEMPLATE = re.compile(r"(?i)yyyy|\b(?:template|example|format)\W*$|템플릿|テンプレート|模板")
+
+
+class Start(NamedTuple):
+    offset: int
+    limit: int  # the entry ends here at the latest
+    title: str
+    written: Written | None
+    counter: int | None = None
+    above: int | None = None  # where a newer entry goes, if not at `offset`
+
+
+def heading_starts(data: bytes, skeleton: Skeleton, chosen: dict[int, Written | None]) -> list[Start]:
+    """Entries for the chosen headings, each running to the next heading that is not part of it."""
+    headings = skeleton.headings
+    repeats = Counter(heading.text for heading in headings)
+    starts = []
+    for index in sorted(chosen):
+        heading = headings[index]
+        limit = len(data)
+        for later in range(index + 1, len(headings)):
+            other = headings[later]
+            # A heading that recurs, like "Next", belongs to the entry whatever its level.
+            if later in chosen or (other.level <= heading.level and repeats[other.text] == 1):
+                limit = other.start
+                break
+        title = title_of(heading.text, heading.written)
+        starts.append(Start(heading.start, limit, title, chosen[index], counter_of(heading.text)))
+    return starts
+
+
+def dated_headings(data: bytes, skeleton: Skeleton) -> dict[int, Written | None]:
+    """Headings that are dated in their own line or in the lines just below, and their like."""
+    headings = skeleton.headings
+    dated = {index: heading.written for index, heading in enumerate(headings) if _is_dated(heading)}
+    if any(written and written.year for written in dated.values()):
+        dated = {i: w for i, w in dated.items() if w and (w.year or leads_with_date(headings[i].text, w))}
+    if all(written and written.doubtful for written in dated.values()):
+        dated = {}
+    chosen = _outermost(headings, dated)
+    for index, written in _dated_in_body(data, headings, chosen).items():
+        chosen[index] = written
+    chosen = _outermost(headings, chosen) if chosen.keys() - dated.keys() else chosen
+    return _with_siblings(headings, chosen)
+
+
+def _is_dated(heading: Heading) -> bool:
+    written = heading.written
+    if written is None or _SNAPSHOT_AFTER.match(heading.text, written.end):
+        return False
+    return written.start == 0 or not _SNAPSHOT.search(heading.text[: written.start])
+
+
+def _outermost(headings: list[Heading], dated: dict[int, Written | None]) -> dict[int, Written | None]:
+    """Drop dated sub-headings of an entry, and a dated title that only holds the entries."""
+    children: dict[int, list[int]] = {}
+    parent = None
+    for index, heading in enumerate(headings):
+        if parent is not None and heading.level <= headings[parent].level:
+            parent = None
+        if index in dated and parent is None:
+            parent = index
+            children[index] = []
+        elif index in dated and parent is not None:
+            children[parent].append(index)
+    chosen: dict[int, Written | None] = {}
+    nested = sum(map(len, children.values()))
+    for parent, inner in children.items():
+        own = dated[parent]
+        leads = _leads(headings[parent])
+        if inner and not leads and (len(children) == 1 or parent == 0):
+            chosen |= _outermost(headings, {index: dated[index] for index in inner})
+            continue
+        chosen[parent] = own
+        slipped = [i for i in inner if _leads(headings[i]) and (dated[i] or ())[:3] != (own or ())[:3]]
+        if len(slipped) > 1 or nested * 3 > len(children) or headings[parent].level == 1:
+            chosen |= {index: dated[index] for index in slipped}
+    return chosen
+
+
+def _leads(heading: Heading) -> bool:
+    return heading.written is not None and leads_with_date(heading.text, heading.written)
+
+
+def _dated_in_body(
+    data: bytes, headings: list[Heading], chosen: dict[int, Written | None]
+) -> dict[int, Written | None]:
+    """Undated headings with a line such as `Date: 2025-03-06` below them, at the level that has most."""
+    by_level: dict[int, dict[int, Written | None]] = defaultdict(dict)
+    inside = 7
+    for index, heading in enumerate(headings):
+        if index in chosen:
+            inside = heading.level
+        elif heading.level <= inside:
+            inside = 7
+            end = headings[index + 1].start if index + 1 < len(headings) else len(data)
+            if written := body_date(data[heading.end : min(end, heading.end + 600)]):
+                # Under a heading that only says "Date", the date is the parent's.
+                is_label = index and re.fullmatch(r"(?i)\W*(?:date|날짜|일자|日付|日時|日期)\W*", heading.text)
+                owner = index - 1 if is_label else index
+                by_level[headings[owner].level][owner] = written
+    if chosen:
+        usual = Counter(headings[index].level for index in chosen).most_common(1)[0][0]
+        by_level = {n: found for n, found in by_level.items() if n == usual or len(found) > len(chosen)}
+    level = max(by_level, key=lambda level: (len(by_level[level]), level), default=0)
+    return by_level.get(level, {})
+
+
+def body_date(body: bytes) -> Written | None:
+    for raw in [line for line in body.split(b"\n") if line.strip()][:6]:
+        if b"20" not in raw and b"19" not in raw:
+            continue
+        text, written = read_line(raw)
+        label = written and written.year and _DATE_LABEL.fullmatch(text[: written.start][:60])
+        if written and label and not _NOT_A_START.search(label[1]):
+            is_labelled = not label[1] or re.search("[:：|]", text[: written.start])
+            if is_labelled and (label[1] or len(text) - written.end < 30):
+                return written
+    return None
+
+
+def _with_siblings(headings: list[Heading], chosen: dict[int, Written | None]) -> dict[int, Written | None]:
+    """Add undated headings that are plainly of the same series as the dated ones."""
+    if len(chosen) < 2:
+        return chosen
+    level = Counter(headings[index].level for index in chosen).most_common(1)[0][0]
+    counted = sum(counter_of(headings[index].text) is not None for index in chosen) * 2 > len(chosen)
+    dated_below = sum(headings[index].written is None for index in chosen) * 2 > len(chosen)
+    first, last = min(chosen), max(chosen)
+    for index, heading in enumerate(headings):
+        if index in chosen or heading.level != level or _TEMPLATE.search(heading.text):
+            continue
+        if (counted and counter_of(heading.text) is not None) or (dated_below and first < index < last):
+            chosen[index] = None
+    return chosen
+
+
+def undated_headings(data: bytes, skeleton: Skeleton) -> dict[int, Written | None]:
+    """A series of numbered sessions, or of sections that all have the same parts."""
+    headings = skeleton.headings
+    series: dict[tuple[int, str], set[int]] = defaultdict(set)
+    for index, heading in enumerate(headings):
+        if counter_of(heading.text) is not None:
+            series[heading.level, ""].add(index)
+    if not series:
+        for index, heading in enumerate(headings):
+            following = headings[index + 1] if index + 1 < len(headings) else None
+            body = data[heading.end : following.start if following else len(data)][:300].lstrip()
+            if label := re.match(rb"(?:[-*] )?\**([^\n:*]{2,24})\**:", body):
+                series[heading.level, label[1].decode(errors="ignore")].add(index)
+            elif following and following.level > heading.level:
+                series[heading.level, following.text].add(index)
+        siblings = Counter(heading.level for heading in headings)
+        series = {key: found for key, found in series.items() if len(found) > max(1, siblings[key[0]] / 2)}
+    best = max(series.values(), key=len, default=set())
+    return {index: None for index in best if not _TEMPLATE.search(headings[index].text)}
+
+
+def _plain_lines(data: bytes, skeleton: Skeleton, pattern: bytes) -> Iterator[re.Match[bytes]]:
+    openings = [start for start, _ in skeleton.quoted]
+    for found in re.compile(pattern, re.MULTILINE).finditer(data, skeleton.body_start):
+        index = bisect_right(openings, found.start()) - 1
+        if index < 0 or found.start() >= skeleton.quoted[index][1]:
+            yield found
+
+
+def rule_blocks(data: bytes, skeleton: Skeleton) -> list[Start]:
+    """Blocks of `Label: value` lines, set apart by rules, that all open with the same label."""
+    label = rb"((?:\*\*)?[^\s:#*|>-][^\n:*]{1,24})(?:\*\*)?:"
+    openers = re.finditer(rb"\n---+[ \t\r]*\n\s{0,8}" + label, b"\n" + data)
+    name, times = (Counter(found[1] for found in openers).most_common(1) or [(b"", 0)])[0]
+    if times < 2 and not re.search(rb"(?i)\b(?:id|session)$", name):
+        return []
+    pattern = rb"^(?:---+[ \t\r]*\n\s{0,8})?(?:#{1,3} )?(" + re.escape(name) + rb"(?:\*\*)?:[^\n]*)"
+    starts = []
+    for found in _plain_lines(data, skeleton, pattern):
+        top = data[found.start(1) : found.start(1) + 800].split(b"\n---")[0]
+        named = re.search(rb"(?im)^\**(?:task|title|topic|goal|summary)\**:\**(.+)", top)
+        text = read_line(named[1] if named else found[1])[0]
+        starts.append(Start(found.start(), len(data), title_of(text, None), body_date(top)))
+    return [start for start in starts if "<" not in start.title[:1]]
+
+
+def dated_lines(data: bytes, skeleton: Skeleton) -> list[Start]:
+    """Table rows, bullets or plain lines that open with a date: whichever kind there is most of."""
+    kinds: dict[str, list[Start]] = defaultdict(list)
+    heading_offsets = [heading.start for heading in skeleton.headings] + [len(data)]
+    pattern = rb"^(?:[ \t]{0,16}(?=<(?:li|p|h\d|summary)\b)| ?)(?=[^\s#])(?=[^\n]{0,60}\d)[^\n]*"
+    for found in _plain_lines(data, skeleton, pattern):
+        text = read_line(found[0])[0]
+        if text.startswith("|"):
+            if row := _table_row(text, found):
+                kinds["row"].append(row)
+            continue
+        marker = re.match(r"[-*+] (?:\[.\] )?|\d{1,4}[.)] (?=\D|\d{4})|", text)
+        text = text[marker.end() if marker else 0 :]
+        written = find_date(text)
+        if written and leads_with_date(text, written) and not re.match(r"(?i)\W*update", text):
+            limit = heading_offsets[bisect_right(heading_offsets, found.start(), hi=len(heading_offsets) - 1)]
+            kind = "bullet" if marker and marker[0] else "bold" if text.startswith("**") else "plain"
+            kinds[kind].append(Start(found.start(), limit, title_of(text, written), written))
+    kind = max(kinds, key=lambda kind: len(kinds[kind]), default="")
+    starts = kinds[kind]
+    dates = [start.written for start in starts if start.written]
+    if all(written.doubtful for written in dates) or (len(dates) == 1 and not dates[0].year):
+        return []
+    if sum(written.year > 0 for written in dates) * 2 > len(dates):
+        starts = [start for start in starts if start.written and not start.written.doubtful]
+    if kind == "row":
+        starts[0] = starts[0]._replace(above=_table_top(data, starts[0].offset))
+    return starts
+
+
+def _table_row(text: str, found: re.Match[bytes]) -> Start | None:
+    cells = [cell.strip() for cell in text.strip("|").split("|")]
+    for index, cell in enumerate(cells[:2]):
+        written = find_date(cell)
+        if written and leads_with_date(cell, written):
+            title = max(cells[index + 1 :], key=lambda cell: sum(map(str.isalpha, cell)), default="")
+            return Start(found.start(), found.end() + 1, title_of(title, None), written)
+    return None
+
+
+def _table_top(data: bytes, offset: int) -> int:
+    while offset:
+        previous = data.rfind(b"\n", 0, offset - 1) + 1
+        if b"|" not in data[previous:offset]:
+            break
+        offset = previous
+    return offset
