@@ -1,0 +1,1 @@
+"""Paths, config, the lock, safe writes, caches and git."""

@@ -1,0 +1,123 @@
+"""Reading a user's file, and replacing it in one step with its link, mode and form kept."""
+
+import os
+import stat
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from handoff.documents.splice import newline_of
+from handoff.errors import HandoffError
+from handoff.workspace.encoding import Form, decode
+
+MEGABYTE = 1024 * 1024
+
+
+class ChangedMeanwhile(HandoffError):
+    def __init__(self, name: str) -> None:
+        super().__init__(f"{name} keeps changing while it is being written", "close what is writing it, and try again")
+
+
+class Snapshot(NamedTuple):
+    """A file as it was read. A missing one is empty, with no stamp."""
+
+    path: Path  # with links resolved, so that replacing it leaves them links
+    name: str
+    data: bytes
+    form: Form
+    stamp: str
+
+    @property
+    def text(self) -> str:
+        return self.data.decode()
+
+    def with_own_line_ends(self, text: str) -> bytes:
+        return text.encode().replace(b"\n", newline_of(self.data))
+
+
+def stamp_of(path: Path | str) -> str:
+    """Changes whenever the file does. Empty for a missing file."""
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return ""
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
+
+
+def inside(root: Path, name: str) -> Path:
+    """The real path of a name in the repository. A clone's links must not lead us anywhere else."""
+    path = Path(os.path.realpath(root / name))
+    parts = path.relative_to(root).parts if path.is_relative_to(root) else ()
+    if not parts or {".git", ".handoff"} & {part.lower().rstrip(". ") for part in parts}:
+        raise HandoffError(
+            f"{name} leads outside the repository's own files", "name or link a file inside the repository"
+        )
+    return path
+
+
+def read(path: Path, name: str, limit: int, legacy_encoding: str = "") -> Snapshot:
+    stamp = stamp_of(path)
+    if not stamp:
+        return Snapshot(path, name, b"", Form(), "")
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):
+        raise HandoffError(f"{name} is not a regular file", "move it out of the way")
+    if status.st_size > limit:
+        raise HandoffError(
+            f"{name} is larger than the limit of {limit // MEGABYTE} MB", "move its older part to another file"
+        )
+    return Snapshot(path, name, *decode(path.read_bytes(), name, legacy_encoding), stamp)
+
+
+def stage(file: Snapshot, data: bytes, staged: Path) -> None:
+    """Write the new content beside the scenes. This is the step that a full disk fails."""
+    mode = stat.S_IMODE(file.path.stat().st_mode) if file.stamp else None
+    # Renaming over a read-only file would succeed, so the mode has to be honoured here.
+    if mode is not None and not (mode & 0o222 and os.access(file.path, os.W_OK)):
+        raise HandoffError(f"{file.name} is read-only", f"make it writable (chmod u+w {file.name})")
+    write_new(staged, file.form.encode(data), durable=True)
+    if mode is not None:
+        os.chmod(staged, mode)
+
+
+def write_new(path: Path, raw: bytes, durable: bool = False) -> None:
+    path.unlink(missing_ok=True)
+    try:
+        with open(path, "xb") as stream:
+            stream.write(raw)
+            if durable:
+                stream.flush()
+                os.fsync(stream.fileno())
+    except OSError:
+        path.unlink(missing_ok=True)
+        raise
+
+
+def swap_in(staged: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if staged.stat().st_dev != target.parent.stat().st_dev:
+        sibling = target.with_name(f".{target.name}.handoff-tmp")
+        write_new(sibling, staged.read_bytes(), durable=True)
+        os.chmod(sibling, stat.S_IMODE(staged.stat().st_mode))
+        os.replace(sibling, target)
+        staged.unlink()
+    else:
+        os.replace(staged, target)
+    # Makes the rename survive a power cut. Windows cannot open a folder, and does not need it.
+    with suppress(OSError):
+        folder = os.open(target.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
+def replace(file: Snapshot, data: bytes, staged: Path) -> None:
+    """Replace one file, unless it has changed since it was read. The caller holds the lock."""
+    stage(file, data, staged)
+    try:
+        if stamp_of(file.path) != file.stamp:
+            raise ChangedMeanwhile(file.name)
+        swap_in(staged, file.path)
+    finally:
+        staged.unlink(missing_ok=True)

@@ -1,0 +1,173 @@
+"""The one interface to git.
+
+`read` starts git directly, because hooks cannot afford GitPython's import. `run` goes through
+GitPython, for blame, long history, config and commits.
+"""
+
+import os
+import re
+import subprocess
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from handoff.documents.conflicts import Merged, Sides
+from handoff.documents.text import clean, one_line
+from handoff.errors import HandoffError
+
+if TYPE_CHECKING:
+    from git import Repo
+
+_ENVIRONMENT = {
+    "GIT_OPTIONAL_LOCKS": "0",  # a plain `git status` takes the index lock and breaks a concurrent `git add`
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_TERMINAL_PROMPT": "0",
+    "LC_ALL": "C",
+}
+# Users' settings that would change the output that we parse.
+_OVERRIDES = ("log.showSignature=false", "log.follow=false", "log.showRoot=true", "color.ui=false")
+PLAIN_DIFF = ("--no-ext-diff", "--no-textconv", "--no-color", "--no-renames")
+
+
+class Status(NamedTuple):
+    head: str = ""  # empty before the first commit
+    branch: str = ""
+    upstream: str = ""
+    behind: int = 0
+    dirty: tuple[tuple[str, str], ...] = ()  # each changed path, with its blob at HEAD
+    unmerged: tuple[str, ...] = ()
+
+
+def is_hash(text: str) -> bool:
+    """Hashes read from a file pass this before they reach git."""
+    return re.fullmatch("[0-9a-f]{7,64}", text) is not None
+
+
+def literal(paths: Iterable[str]) -> list[str]:
+    return [f":(literal){path}" for path in paths]
+
+
+def _start(arguments: Iterable[str], folder: Path, feed: bytes = b"") -> "subprocess.CompletedProcess[bytes]":
+    settings = [part for setting in _OVERRIDES for part in ("-c", setting)]
+    command = ["git", *settings, *arguments]
+    return subprocess.run(command, cwd=folder, input=feed, capture_output=True, env=os.environ | _ENVIRONMENT)
+
+
+class Git:
+    """In a folder without git, every query has an empty answer."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.exists = os.path.lexists(root / ".git")
+
+    def output(self, *arguments: str, feed: bytes = b"") -> bytes | None:
+        """None if git fails."""
+        try:
+            result = _start(arguments, self.root, feed) if self.exists else None
+        except FileNotFoundError:
+            result = None
+        return result.stdout if result and result.returncode == 0 else None
+
+    def read(self, *arguments: str, feed: bytes = b"") -> str:
+        return (self.output(*arguments, feed=feed) or b"").decode(errors="surrogateescape").removesuffix("\n")
+
+    def paths(self, *arguments: str) -> list[str]:
+        """The answer of a command that was given `-z`."""
+        return [path for path in self.read(*arguments).split("\0") if path]
+
+    @cached_property
+    def _repo(self) -> "Repo":
+        os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")
+        from git import Repo
+
+        return Repo(self.root, expand_vars=False)
+
+    def run(self, command: str, *arguments: str, hint: str = "run `git status` to see what is wrong") -> str:
+        try:
+            call = getattr(self._repo.git, command)
+            answer = call(*arguments, env={"GIT_OPTIONAL_LOCKS": "0"}, stdout_as_string=False)
+        except Exception as error:
+            detail = re.sub(r"^\s*std\w+: '|'$", "", getattr(error, "stderr", "") or getattr(error, "stdout", ""))
+            raise HandoffError(f"git {command} failed: {one_line(clean(detail or repr(error)))}", hint) from None
+        return str(answer.decode(errors="surrogateescape"))
+
+    def setting(self, name: str, is_flag: bool = False) -> str:
+        return self.read("config", *(["--type=bool"] if is_flag else []), "--get", name)
+
+    def settings(self, section: str) -> dict[str, str]:
+        """Also outside a repository, where the user's global config still applies."""
+        try:
+            rows = _start(["config", "-z", "--get-regexp", f"^{section}\\."], self.root).stdout
+        except FileNotFoundError:
+            return {}
+        return dict(os.fsdecode(row).partition("\n")[::2] for row in rows.split(b"\0") if row)
+
+    def is_on(self, name: str) -> bool:
+        return self.setting(name, is_flag=True) == "true"
+
+    def is_ancestor(self, commit: str, of: str = "HEAD") -> bool:
+        return is_hash(commit) and self.output("merge-base", "--is-ancestor", commit, of) is not None
+
+    def file_at(self, revision: str, path: str) -> bytes | None:
+        return self.output("cat-file", "blob", f"{revision}:{path}")
+
+    @cached_property
+    def directory(self) -> Path:
+        """This worktree's own git folder."""
+        marker = self.root / ".git"
+        return marker if marker.is_dir() else self.root / (self.read("rev-parse", "--git-dir") or ".git")
+
+    @cached_property
+    def common_directory(self) -> Path:
+        pointer = self.directory / "commondir"
+        return self.directory / os.fsdecode(pointer.read_bytes().strip()) if pointer.exists() else self.directory
+
+    @property
+    def is_rebasing(self) -> bool:
+        return any((self.directory / name).exists() for name in ("rebase-merge", "rebase-apply"))
+
+    @property
+    def is_merging(self) -> bool:
+        return any((self.directory / name).exists() for name in ("MERGE_HEAD", "CHERRY_PICK_HEAD"))
+
+    @cached_property
+    def identity(self) -> tuple[str, str]:
+        """The name and address that a commit made now would carry; empty where none is set up."""
+        name, _, rest = self.read("-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT").partition(" <")
+        return one_line(clean(name)), rest.partition(">")[0].lower()
+
+    @cached_property
+    def status(self) -> Status:
+        options = ("--porcelain=v2", "--branch", "-z", "--no-renames", "-uall", "--ignore-submodules=dirty")
+        headers: dict[str, str] = {}
+        dirty: dict[str, str] = {}
+        unmerged = []
+        for record in self.paths("status", *options):
+            if record[0] == "#":
+                name, _, value = record[2:].partition(" ")
+                headers[name] = "" if value in ("(initial)", "(detached)") else value
+            elif record[0] == "?":
+                dirty.setdefault(record[2:], "")
+            elif record[0] == "1":
+                fields = record.split(" ", 8)
+                dirty[fields[8]] = fields[6] if fields[6].strip("0") else ""
+            elif record[0] == "u":
+                unmerged.append(record.split(" ", 10)[10])
+        behind = int(headers.get("branch.ab", "-0").rpartition("-")[2])
+        names = (headers.get(f"branch.{name}", "") for name in ("oid", "head", "upstream"))
+        head, branch, upstream = names
+        return Status(head, branch, upstream, behind, tuple(dirty.items()), tuple(unmerged))
+
+
+def merge_text(sides: Sides) -> Merged:
+    """Git's ordinary line merge."""
+    import tempfile
+
+    with tempfile.TemporaryDirectory() as folder:
+        for name, data in sides._asdict().items():
+            Path(folder, name).write_bytes(data)
+        result = _start(["merge-file", "-p", "ours", "base", "theirs"], Path(folder))
+    if not 0 <= result.returncode <= 127:
+        raise HandoffError("git could not merge the text", "merge the file by hand")
+    return Merged(result.stdout, result.returncode == 0)

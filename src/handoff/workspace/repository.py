@@ -1,0 +1,155 @@
+"""The repository that a command runs in, and its two files."""
+
+import os
+import re
+import time
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from handoff.documents.handoff_file import Handoff
+from handoff.documents.outline import Outline, outline_of
+from handoff.documents.text import digest
+from handoff.documents.worklog import Worklog
+from handoff.errors import HandoffError
+from handoff.workspace import files
+from handoff.workspace.config import CONFIG_NAME, HANDOFF_NAME, INSTRUCTION_NAMES, WORKLOG_NAME, Config, load_config
+from handoff.workspace.files import MEGABYTE, Snapshot
+from handoff.workspace.git import Git
+from handoff.workspace.store import Store
+
+LOG_LIMIT = 256 * MEGABYTE
+HANDOFF_LIMIT = 16 * MEGABYTE
+_WORTH_CACHING = 100_000
+# Agents keep their hooks and MCP servers in files of these names.
+_AGENT_SETTINGS = (
+    r"\.(?!vscode/)\w+/(?:settings(?:\.local)?\.json|hooks\.json|mcp\.json|\w+/handoff\.\w+)"
+    r"|\.codex/config\.toml|\.mcp\.json|opencode\.jsonc?|\.opencode/\.gitignore|\.handoff/.*"
+)
+
+
+class Workspace:
+    def __init__(self, root: Path, config: Config | None = None) -> None:
+        self.root = root
+        self.config = config or load_config(root)
+        self.git = Git(root)
+        self.store = Store(root, self.git)
+        self.handoff_path = self.markdown_path(self.config.handoff)
+        self.log_path = self.markdown_path(self.config.worklog)
+        self._parsed: tuple[str, Worklog] | None = None
+        names = {self.handoff_path.name.upper(), self.log_path.name.upper()}
+        if self.handoff_path == self.log_path or names & {name.upper() for name in INSTRUCTION_NAMES}:
+            raise HandoffError(
+                "the handoff and the log must be two files, and neither an instruction file",
+                f"correct their paths in {CONFIG_NAME}",
+            )
+
+    def markdown_path(self, name: str) -> Path:
+        path = files.inside(self.root, name)
+        if path.suffix.lower() not in (".md", ".markdown"):
+            raise HandoffError(f"{name} does not lead to a Markdown file", "name or link a file that ends in .md")
+        return path
+
+    def relative(self, path: Path) -> str:
+        return path.relative_to(self.root).as_posix()
+
+    def name_of(self, typed: str, base: Path | None = None) -> str | None:
+        """A path that someone typed, from the current folder or else from the root. None if it is outside."""
+        options = [Path(os.path.realpath(folder / typed)) for folder in (base or Path.cwd(), self.root)]
+        path = next((option for option in options if option.exists()), options[0])
+        return self.relative(path) if path.is_relative_to(self.root) else None
+
+    @property
+    def is_set_up(self) -> bool:
+        return self.handoff_path.exists() or self.log_path.exists()
+
+    @cached_property
+    def log_name(self) -> str:
+        """As git knows it, which differs from the configured name where that is a link."""
+        return self.relative(self.log_path)
+
+    @cached_property
+    def handoff_name(self) -> str:
+        return self.relative(self.handoff_path)
+
+    @cached_property
+    def _own_names(self) -> set[str]:
+        linked = (Path(os.path.realpath(self.root / name)) for name in INSTRUCTION_NAMES)
+        names = {self.relative(path) for path in linked if path.is_relative_to(self.root)}
+        names |= {self.config.handoff, self.config.worklog, self.handoff_name, self.log_name}
+        return names | {CONFIG_NAME, ".gitattributes", *INSTRUCTION_NAMES}
+
+    def is_own(self, path: str) -> bool:
+        """True for the files that `init` and `end` write. Changing them is not work."""
+        return path in self._own_names or (path[0] in ".o" and re.fullmatch(_AGENT_SETTINGS, path) is not None)
+
+    def read_log(self) -> Snapshot:
+        return files.read(self.log_path, self.config.worklog, LOG_LIMIT, self.config.encoding)
+
+    def read_handoff(self) -> Snapshot:
+        return files.read(self.handoff_path, self.config.handoff, HANDOFF_LIMIT, self.config.encoding)
+
+    def parse_log(self, data: bytes) -> Worklog:
+        def outline(text: bytes) -> Outline:
+            if len(text) < _WORTH_CACHING:
+                return outline_of(text)
+            return Outline(*self.store.cached("outline", digest(text, 20), lambda: outline_of(text)))
+
+        return Worklog(data, outline)
+
+    def current_log(self) -> Worklog:
+        """The log, parsed once for as long as it stays the same."""
+        if self._parsed is None or self._parsed[0] != files.stamp_of(self.log_path):
+            file = self.read_log()
+            self._parsed = (file.stamp, self.parse_log(file.data))
+        return self._parsed[1]
+
+    def drop_parsed_log(self) -> None:
+        """A writer holds the old log and the new one, and a third copy would be one too many."""
+        self._parsed = None
+
+    def note_written(self, log: Worklog) -> None:
+        """Spares the writer from reading back what it has just written."""
+        self._parsed = (files.stamp_of(self.log_path), log)
+        self.store.keep("written", self._parsed[0], True)
+
+    def from_log(self, name: str, compute: Callable[[Worklog], object], also: str = "") -> Any:
+        """Something derived from the whole log, cached so that most commands never read the log."""
+        if not self.has_settled_log:
+            return compute(self.parse_log(self.read_log().data))
+        key = files.stamp_of(self.log_path) + also + self.config.encoding
+        return self.store.cached(name, key, lambda: compute(self.current_log()))
+
+    @property
+    def has_settled_log(self) -> bool:
+        """Where file times are whole seconds, a second edit soon after the first leaves the same stamp."""
+        changed = self.log_path.stat().st_ctime if self.log_path.exists() else 0
+        return changed % 1 != 0 or time.time() - changed > 3
+
+    def parse_handoff(self, data: bytes) -> Handoff:
+        def parse() -> Handoff:
+            from handoff.documents.handoff_reader import parse_handoff
+
+            return parse_handoff(data.decode())
+
+        return Handoff(*self.store.cached("handoff", digest(data, 20), parse))
+
+
+def find_root(start: Path) -> Path:
+    """Looks for `.git` itself: asking git from inside a tracked folder could load a planted config."""
+    start = Path(os.path.realpath(start))
+    folders = (start, *start.parents)
+    for markers in ((".git",), (CONFIG_NAME, HANDOFF_NAME, WORKLOG_NAME)):
+        for folder in folders:
+            if any(os.path.lexists(folder / marker) for marker in markers):
+                return folder
+    return start
+
+
+def open_workspace(start: Path | None = None) -> Workspace:
+    workspace = Workspace(find_root(start or Path.cwd()))
+    if not workspace.is_set_up:
+        config = workspace.config
+        raise HandoffError(f"there is no {config.handoff} or {config.worklog} here", "run `handoff init`")
+    return workspace

@@ -1,0 +1,119 @@
+"""`.handoff/`: this worktree's untracked state. Anything in it may be missing or damaged at any time."""
+
+import json
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from handoff import __version__
+from handoff.documents.text import digest
+from handoff.errors import HandoffError
+from handoff.workspace import files
+from handoff.workspace.git import Git
+
+STORE_NAME = ".handoff"
+RESCUED_PREFIX = "rescued-"
+
+
+class Store:
+    def __init__(self, root: Path, git: Git) -> None:
+        self.home = root / STORE_NAME
+        self._git = git
+
+    @cached_property
+    def folder(self) -> Path:
+        """`.handoff/`, unless a clone could have planted it or it cannot be written."""
+        is_tracked = bool(self._git.read("ls-files", "--", f":(icase){STORE_NAME}"))
+        if not is_tracked and not self.home.is_symlink():
+            with suppress(OSError):
+                self.home.mkdir(exist_ok=True)
+                if self.home.stat().st_mode & 0o222 and os.access(self.home, os.W_OK):
+                    _ignore_contents(self.home)
+                    return self.home
+        return _private_folder(self.home)
+
+    def path(self, name: str) -> Path:
+        """A place for a file, cleared of any link or folder that stands there."""
+        path = self.folder / name
+        _clear(path)
+        return path
+
+    def names(self, prefix: str) -> list[str]:
+        return sorted(name for name in os.listdir(self.folder) if name.startswith(prefix))
+
+    def load(self, name: str) -> Any:
+        """What `save` stored, or None. The checksum means that callers need not check its shape."""
+        try:
+            checksum, _, body = self.path(name).read_bytes().partition(b"\n")
+            return json.loads(body) if checksum.decode() == digest(body, 12) else None
+        except (OSError, ValueError):
+            return None
+
+    def save(self, name: str, value: object, durable: bool = False) -> None:
+        body = json.dumps(value, separators=(",", ":")).encode()
+        staged = self.path(f"tmp-{os.getpid()}")
+        files.write_new(staged, digest(body, 12).encode() + b"\n" + body, durable)
+        os.replace(staged, self.path(name))
+
+    def delete(self, name: str) -> None:
+        self.path(name).unlink(missing_ok=True)
+
+    def recall(self, name: str, key: str) -> Any:
+        """The cached value, if it was made from the inputs that `key` stands for."""
+        cached = self.load(f"cache-{name}")
+        return cached[1] if cached and cached[0] == digest(__version__ + key, 16) else None
+
+    def keep(self, name: str, key: str, value: object) -> None:
+        # A cache that cannot be written only costs time.
+        with suppress(OSError):
+            self.save(f"cache-{name}", [digest(__version__ + key, 16), value])
+
+    def cached(self, name: str, key: str, compute: Callable[[], Any]) -> Any:
+        """Tuples come back as lists when the value is read from the cache."""
+        value = self.recall(name, key)
+        if value is None:
+            value = compute()
+            self.keep(name, key, value)
+        return value
+
+    def rescue(self, text: bytes) -> Path | None:
+        """Keep a text that could not be recorded: here, or else in the temporary folder."""
+        name = f"{RESCUED_PREFIX}{digest(text, 8)}.md"
+        for is_elsewhere in (False, True):
+            with suppress(OSError, HandoffError):
+                path = _private_folder(self.home) / name if is_elsewhere else self.path(name)
+                files.write_new(path, text, durable=True)
+                return path
+        return None
+
+
+def _clear(path: Path) -> None:
+    if path.is_symlink():
+        path.unlink(missing_ok=True)
+    elif path.is_dir():
+        import shutil
+
+        shutil.rmtree(path, ignore_errors=True)
+
+
+def _ignore_contents(folder: Path) -> None:
+    path = folder / ".gitignore"
+    _clear(path)
+    if not path.exists() or path.read_bytes() != b"*\n":
+        # On a full disk, carrying on here keeps every process on the same lock.
+        with suppress(OSError):
+            path.write_bytes(b"*\n")
+
+
+def _private_folder(stands_for: Path) -> Path:
+    import tempfile
+
+    user = os.getuid() if hasattr(os, "getuid") else None
+    folder = Path(tempfile.gettempdir(), f"handoff-{user}-{digest(str(stands_for), 12)}")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    if folder.is_symlink() or user not in (None, folder.stat().st_uid):
+        raise HandoffError(f"neither {stands_for} nor {folder} can be used", f"remove {stands_for}")
+    return folder

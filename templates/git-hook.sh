@@ -1,0 +1,3 @@
+# handoff:start
+if command -v handoff >/dev/null 2>&1; then {{command}}; fi
+# handoff:end
