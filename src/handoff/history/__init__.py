@@ -1,0 +1,1 @@
+"""Which commits and changes belong to which entry."""
