@@ -1,0 +1,1 @@
+"""Facts: their citations, their life and their rank."""

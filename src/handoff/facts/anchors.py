@@ -1,0 +1,204 @@
+"""How cited code is known again by its content, with no history and no local state."""
+
+import re
+from collections import defaultdict
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+from zlib import crc32
+
+from handoff.documents.secrets import redact
+from handoff.documents.text import base32, digest
+
+_MOST_SAMPLES = 4
+_DEEPEST_CONTEXT = 40
+# What formatters add, remove and swap.
+_LAYOUT = str.maketrans("", "", " \t,;()'\"\\")
+EDGE = ""  # the key of the start or end of a file
+
+
+def line_key(line: str) -> str:
+    return base32(crc32(line.encode()), 4)
+
+
+def _stem(line: str) -> str:
+    """What names a line: `TIMEOUT` of `TIMEOUT = 30`, or `def pay` of `def pay(order):`."""
+    return re.split(r"\s*[=(:{]", line, maxsplit=1)[0]
+
+
+class Source:
+    """A file's lines, indexed. Line numbers here start at 0."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.lines = [line.rstrip() for line in text.removesuffix("\n").split("\n")]
+
+    @cached_property
+    def by_key(self) -> dict[str, list[int]]:
+        return self._index([line.strip() for line in self.lines])
+
+    @cached_property
+    def by_stem(self) -> dict[str, list[int]]:
+        return self._index([_stem(line.strip()) for line in self.lines])
+
+    @staticmethod
+    def _index(lines: list[str]) -> dict[str, list[int]]:
+        places: dict[str, list[int]] = defaultdict(list)
+        for number, line in enumerate(lines):
+            if line:
+                places[line].append(number)
+        return {line_key(line): numbers for line, numbers in places.items()}
+
+    @cached_property
+    def _loose(self) -> tuple[str, list[int], dict[int, int]]:
+        bare = [line.translate(_LAYOUT) for line in self.lines]
+        offsets = [0, *accumulate(map(len, bare))]
+        ends = {offsets[number + 1]: number for number, line in enumerate(bare) if line}
+        return "".join(bare), offsets, ends
+
+    def exact(self, start: int, length: int) -> str:
+        """Indentation counts only relative to the range, so code moved into a class is unchanged."""
+        lines = self.lines[start : start + length]
+        margin = min((len(line) - len(line.lstrip()) for line in lines if line), default=0)
+        return digest("\n".join(line[margin:] for line in lines), 7)
+
+    def loose(self, start: int, length: int) -> str:
+        text, offsets, _ = self._loose
+        bare = text[offsets[start] : offsets[start + length]]
+        return f"{line_key(bare[:12])}{digest(bare, 4)}{len(bare)}"
+
+    def loose_matches(self, loose: str) -> list[tuple[int, int]]:
+        """The first and last line of each range that differs only in layout."""
+        text, offsets, ends = self._loose
+        size = int(loose[8:])
+        return [
+            (number, ends[offset + size])
+            for number, offset in enumerate(offsets[:-1])
+            if size and offset + size in ends and offsets[number + 1] > offset
+            and line_key(text[offset : offset + min(size, 12)]) == loose[:4]
+            and digest(text[offset : offset + size], 4) == loose[4:8]
+        ]  # fmt: skip
+
+    def beside(self, number: int, step: int, depth: int = 1) -> str:
+        """The key of the `depth` lines that are not blank above (-1) or below (+1) a line."""
+        found: list[str] = []
+        number += step
+        while 0 <= number < len(self.lines) and len(found) < depth:
+            if self.lines[number]:
+                found.append(self.lines[number].strip())
+            number += step
+        return line_key("\n".join(found)) if found else EDGE
+
+    def scope(self, number: int) -> str:
+        """The key of the blocks that a line stands in, by their names: its function and class, say."""
+        names = []
+        depth = len(self.lines[number]) - len(self.lines[number].lstrip())
+        for line in reversed(self.lines[:number]):
+            content = line.lstrip()
+            if content[:1].isalpha() and len(line) - len(content) < depth:
+                depth = len(line) - len(content)
+                names.append(_stem(content))
+                if not depth:
+                    break
+        return line_key("\n".join(names)) if names else EDGE
+
+    def occurrences(self, first: str, length: int, exact: str) -> list[int]:
+        return [start for start in self.by_key.get(first, []) if self.exact(start, length) == exact]
+
+
+class Twins(NamedTuple):
+    """What tells a range from others in its file that have the same text."""
+
+    total: int
+    ordinal: int
+    depth_above: int
+    above: str
+    depth_below: int
+    below: str
+    scope: str  # empty unless no other twin has the same
+
+
+class Anchor(NamedTuple):
+    length: int
+    first: str
+    exact: str
+    loose: str
+    above: str
+    below: str
+    samples: tuple[tuple[str, int], ...]  # keys of telling lines, with their place in the range
+    needle: str  # a word of the range, to find other files that may hold it
+    copies: str = ""  # keys of the other files that held the same text; `*` for many
+    twins: Twins | None = None
+
+    def encode(self) -> str:
+        samples = "-".join(f"{key}{offset}" for key, offset in self.samples)
+        fields = (*self[:6], samples, self.needle, self.copies, *(self.twins or ()))
+        return ".".join(map(str, fields)).rstrip(".")
+
+
+def decode_anchor(text: str) -> Anchor | None:
+    """None for one that has been damaged."""
+    fields = text.split(".")
+    fields += [""] * ((9 if len(fields) <= 9 else 16) - len(fields))
+    try:
+        length, first, exact, loose, above, below, samples, needle, copies, *rest = fields
+        twins = None
+        if rest:
+            twins = Twins(int(rest[0]), int(rest[1]), int(rest[2]), rest[3], int(rest[4]), rest[5], rest[6])
+        pairs = tuple((sample[:4], int(sample[4:])) for sample in samples.split("-") if sample)
+        is_sound = int(length) > 0 and int(loose[8:]) >= 0 and re.fullmatch("[A-Za-z_]*", needle)
+    except ValueError:
+        return None
+    return Anchor(int(length), first, exact, loose, above, below, pairs, needle, copies, twins) if is_sound else None
+
+
+def make_anchor(source: Source, start: int, length: int) -> Anchor:
+    """The range must begin and end on lines that are not blank."""
+    first, exact = line_key(source.lines[start].strip()), source.exact(start, length)
+    last = start + length - 1
+    words = re.findall(r"[A-Za-z_]{3,}", redact("\n".join(source.lines[start : last + 1])).replace("[redacted]", ""))
+    others = [other for other in source.occurrences(first, length, exact) if other != start]
+    return Anchor(
+        length,
+        first,
+        exact,
+        source.loose(start, length),
+        source.beside(start, -1),
+        source.beside(last, +1),
+        _samples(source, start, length),
+        max(words, key=len, default="")[:16],
+        twins=_twins(source, start, length, others) if others else None,
+    )
+
+
+def _samples(source: Source, start: int, length: int) -> tuple[tuple[str, int], ...]:
+    """Lines that occur nowhere else in the file. A stem is better still, as it outlives a new value."""
+    found = []
+    for offset, line in enumerate(line.strip() for line in source.lines[start : start + length]):
+        for text, index in ((_stem(line), source.by_stem), (line, source.by_key)):
+            is_telling = re.search(r"\w", text) and text not in ("else", "try", "return", "pass", "end")
+            if is_telling and len(index[line_key(text)]) == 1:
+                found.append((line_key(text), offset))
+                break
+    return tuple(found[:: -(-len(found) // _MOST_SAMPLES) or 1])
+
+
+def _twins(source: Source, start: int, length: int, others: list[int]) -> Twins:
+    def telling_context(shift: int, step: int) -> tuple[int, str]:
+        alike = others
+        for depth in range(1, _DEEPEST_CONTEXT + 1):
+            own = source.beside(start + shift, step, depth)
+            alike = [other for other in alike if source.beside(other + shift, step, depth) == own]
+            if not alike:
+                break
+        return depth, own
+
+    scope = source.scope(start)
+    is_alone = len(others) < 200 and all(source.scope(other) != scope for other in others)
+    return Twins(
+        len(others) + 1,
+        sum(other < start for other in others),
+        *telling_context(0, -1),
+        *telling_context(length - 1, +1),
+        scope if is_alone else "",
+    )

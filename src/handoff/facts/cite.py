@@ -1,0 +1,74 @@
+"""Turns a place that someone names into a citation, or refuses it."""
+
+import re
+
+from handoff.documents.fact_lines import Cited, parse_place
+from handoff.errors import HandoffError
+from handoff.facts.anchors import Anchor, make_anchor
+from handoff.facts.locate import copy_key
+from handoff.facts.trees import Tree
+from handoff.workspace.repository import Workspace
+
+MOST_CITATIONS = 20
+_MOST_COPIES = 6
+_MOST_FILES_COMPARED = 2000
+_IN_TEXT = r"`([^`\s][^`]{0,300}?(?::|#)L?\d{1,9}(?:[-–]L?\d{1,9})?)`"
+
+
+def cite(workspace: Workspace, tree: Tree, typed: str) -> Cited:
+    place = parse_place(typed)
+    path = workspace.name_of(place.path)
+    if path is None:
+        raise HandoffError(f"cannot cite {typed}: it is outside the repository", "cite a file inside it")
+    if path in (workspace.log_name, workspace.handoff_name) or re.search(r"[`\x00-\x1f]|<!--", path):
+        raise HandoffError(f"cannot cite {typed}", "cite the code that the fact is about")
+    if not tree.may_read(path):
+        raise HandoffError(
+            f"cannot cite {typed}: it is ignored, private or in another repository", "cite a file that every clone has"
+        )
+    source = tree.source(path)
+    if source is None:
+        raise HandoffError(f"cannot cite {typed}: there is no such text file", "give a path such as src/app.py:10-20")
+    first, last = (1, len(source.lines)) if place.path == typed else (place.start, place.end)
+    if not 1 <= first <= last <= len(source.lines):
+        raise HandoffError(f"cannot cite {typed}: the file has lines 1-{len(source.lines)}", "correct the lines")
+    filled = [number for number in range(first - 1, last) if source.lines[number]]
+    if not filled:
+        raise HandoffError(f"cannot cite {typed}: it is blank", "correct the lines")
+    anchor = make_anchor(source, filled[0], filled[-1] - filled[0] + 1)
+    anchor = anchor._replace(copies=_copies(tree, path, anchor))
+    return Cited(path, filled[0] + 1, filled[-1] + 1, anchor.encode())
+
+
+def _copies(tree: Tree, path: str, anchor: Anchor) -> str:
+    candidates = [other for other in tree.holding({anchor.needle}) if other != path]
+    if len(candidates) > _MOST_FILES_COMPARED:
+        return "*"
+    copies = [
+        copy_key(other)
+        for other in candidates
+        if (source := tree.source(other)) and source.occurrences(anchor.first, anchor.length, anchor.exact)
+    ]
+    return "*" if len(copies) > _MOST_COPIES else "".join(copies)
+
+
+def places_in(workspace: Workspace, text: str) -> list[str]:
+    """The code spans of a text that name lines of a file. `localhost:8080` and `12:30` do not."""
+    places = []
+    for span in re.findall(r"`[^`]+`", text):
+        found = re.fullmatch(_IN_TEXT, span)
+        path = parse_place(found[1]).path if found else ""
+        looks_like_file = "://" not in path and re.search(r"/|\.[A-Za-z]\w*$", path)
+        if found and (looks_like_file or (len(path) < 200 and (workspace.root / path).is_file())):
+            places.append(found[1])
+    return list(dict.fromkeys(places))[:MOST_CITATIONS]
+
+
+def without_trailing(text: str, places: list[str]) -> str:
+    """A text without the citations at its end, as the fact's line lists them anyway."""
+    spans = "|".join(re.escape(f"`{place}`") for place in places)
+    one_or_more = rf"(?:{spans})(?:,? (?:{spans}))*"
+    found = (
+        re.search(rf" (?:\((?:see )?{one_or_more}\)(\.?)|(?<=[.:;,—–-] ){one_or_more}\.?)$", text) if places else None
+    )
+    return text[: found.start()].rstrip(" :;,—–-") + (found[1] or "") if found else text

@@ -1,0 +1,53 @@
+"""What git still has of cited code that has changed, and which facts a branch touches."""
+
+from typing import NamedTuple
+
+from handoff.documents.fact_lines import Cited
+from handoff.errors import HandoffError
+from handoff.facts.anchors import decode_anchor
+from handoff.facts.locate import Finding, find_exact, shown_code
+from handoff.facts.trees import Tree
+from handoff.history.commits import displayed
+from handoff.workspace.git import PLAIN_DIFF, literal
+from handoff.workspace.repository import Workspace
+
+_MOST_VERSIONS = 40
+
+
+class Past(NamedTuple):
+    was: str
+    commit: str  # the last one that had these lines
+    changed_in: str  # hash and subject; empty if the change is not committed
+
+
+class History:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._trees: dict[str, Tree] = {}
+
+    def past_of(self, cited: Cited, finding: Finding) -> Past | None:
+        workspace, anchor = self._workspace, decode_anchor(cited.anchor)
+        if not anchor or not workspace.git.status.head or not Tree(workspace).may_read(cited.path):
+            return None
+        paths = list(dict.fromkeys((finding.path, cited.path)))
+        changed_in = ""
+        rows = workspace.git.run("log", f"-{_MOST_VERSIONS}", "--format=%h %s", "--", *literal(paths))
+        for row in filter(None, rows.split("\n")):
+            commit = row.partition(" ")[0]
+            tree = self._trees.setdefault(commit, Tree(workspace, commit))
+            for source in filter(None, map(tree.source, paths)):
+                if (start := find_exact(source, anchor, cited.start - 1)) is not None:
+                    return Past(shown_code(source.lines[start : start + anchor.length]), commit, changed_in)
+            changed_in = displayed(row, 100)
+        return None
+
+
+def changed_since(workspace: Workspace, revision: str) -> list[str]:
+    """The paths that this branch has changed since it left `revision`, committed or not."""
+    git = workspace.git
+    commit = git.read("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+    if not commit:
+        raise HandoffError(f"git knows no revision {revision!r}", "name a branch or commit, such as origin/main")
+    fork = git.read("merge-base", commit, "HEAD") or commit
+    tracked = git.run("diff", "--name-only", "-z", *PLAIN_DIFF, fork, "--").split("\0")
+    return [path for path in {*tracked, *dict(git.status.dirty)} if path]

@@ -1,0 +1,97 @@
+"""The files that citations are checked against: the work tree's, or a commit's."""
+
+import os
+import re
+from collections.abc import Iterable
+
+from handoff.errors import HandoffError
+from handoff.facts.anchors import Source
+from handoff.workspace import files
+from handoff.workspace.encoding import decode
+from handoff.workspace.repository import Workspace
+
+LARGEST_CITED = 4 * files.MEGABYTE
+_MOST_FILES_WITHOUT_GIT = 5000
+
+
+class Tree:
+    """The work tree, or with `commit` that commit."""
+
+    def __init__(self, workspace: Workspace, commit: str = "") -> None:
+        self._workspace = workspace
+        self._commit = commit
+        self._sources: dict[str, Source | None] = {}
+        self._real: dict[str, str | None] = {}
+
+    def prepare(self, paths: Iterable[str]) -> None:
+        """Decide which paths may be read. A log from a clone could cite `.env` to have it shown."""
+        real = {path: self._resolve(path) for path in set(paths) - self._real.keys()}
+        feed = b"".join(b"./" + os.fsencode(name) + b"\0" for name in real.values() if name)
+        ignored = set()
+        if feed and not self._commit:
+            answer = self._workspace.git.read("check-ignore", "-z", "--stdin", feed=feed)
+            ignored = {name[2:] for name in answer.split("\0")}
+        self._real |= {path: None if name in ignored else name for path, name in real.items()}
+
+    def _resolve(self, path: str) -> str | None:
+        try:
+            name = self._workspace.relative(files.inside(self._workspace.root, path))
+        except (HandoffError, ValueError):
+            return None
+        is_private = re.search(r"(?:^|/)\.env(?:\.(?!example|sample|template)[^/]*)?$", name)
+        return None if is_private or self._is_in_another_repository(name) else name
+
+    def _is_in_another_repository(self, name: str) -> bool:
+        """Git refuses the whole question about ignored files if one path is in a submodule."""
+        folders = (self._workspace.root / name).parents[: name.count("/")]
+        return any(os.path.lexists(folder / ".git") for folder in folders)
+
+    def may_read(self, path: str) -> bool:
+        self.prepare([path])
+        return self._real[path] is not None
+
+    def source(self, path: str) -> Source | None:
+        if path not in self._sources:
+            raw = self._read(self._real[path] or "") if self.may_read(path) else None
+            self._sources[path] = None if raw is None else _as_source(raw)
+        return self._sources[path]
+
+    def _read(self, name: str) -> bytes | None:
+        if self._commit:
+            return self._workspace.git.file_at(self._commit, name)
+        path = self._workspace.root / name
+        try:
+            return path.read_bytes() if path.is_file() and path.stat().st_size <= LARGEST_CITED else None
+        except OSError:
+            return None
+
+    def holding(self, words: set[str]) -> list[str]:
+        """The files that may hold one of these words. Our own two quote code, and are left out."""
+        workspace = self._workspace
+        if workspace.git.exists:
+            patterns = [part for word in sorted(words) for part in ("-e", word)]
+            where = self._commit or "--untracked"
+            found = workspace.git.paths("grep", "-I", "-l", "-z", "-F", "--no-recurse-submodules", *patterns, where)
+            paths = [path.removeprefix(f"{self._commit}:") for path in found]
+        else:
+            paths = self._walk()
+        paths = [path for path in paths if path not in (workspace.log_name, workspace.handoff_name)]
+        self.prepare(paths)
+        return paths
+
+    def _walk(self) -> list[str]:
+        paths: list[str] = []
+        for folder, inner, names in os.walk(self._workspace.root):
+            inner[:] = sorted(name for name in inner if not name.startswith(".") and name != "node_modules")
+            paths += [self._workspace.relative(self._workspace.root / folder / name) for name in sorted(names)]
+            if len(paths) > _MOST_FILES_WITHOUT_GIT:
+                break
+        return paths
+
+
+def _as_source(raw: bytes) -> Source | None:
+    try:
+        text = decode(raw, "")[0].decode()
+    except HandoffError:
+        text = raw.decode("latin-1")
+    return None if "\0" in text else Source(text)
