@@ -1,0 +1,38 @@
+"""SQLite files in `.handoff/`. They are caches: a damaged one is thrown away and built again."""
+
+import sqlite3
+from collections.abc import Callable
+from contextlib import closing, suppress
+from typing import TypeVar
+
+from handoff.errors import HandoffError
+from handoff.workspace.store import Store
+
+# Long enough for another process to finish the first build of a large index.
+_BUSY_SECONDS = 120
+T = TypeVar("T")
+Progress = Callable[[str, int, int], None]
+
+
+def no_progress(task: str, done: int, total: int) -> None:
+    """For callers with nobody to tell."""
+
+
+def with_database(store: Store, name: str, use: Callable[[sqlite3.Connection], T]) -> T:
+    """Run `use` on the file; if that fails, on a new file; if that fails too, in memory."""
+    for _ in range(2):
+        try:
+            path = store.path(name)
+            with closing(sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)) as connection:
+                return use(connection)
+        except (sqlite3.Error, OSError) as error:
+            if "locked" in str(error):
+                break
+            with suppress(OSError):
+                store.delete(name)
+                store.delete(f"{name}-journal")
+    try:
+        with closing(sqlite3.connect(":memory:", isolation_level=None)) as connection:
+            return use(connection)
+    except sqlite3.Error as error:
+        raise HandoffError(f"SQLite cannot build the index: {error}", "use `handoff search`") from None

@@ -1,0 +1,101 @@
+"""POSIX extended regular expressions, as GNU grep reads them, in Python's syntax."""
+
+import re
+import unicodedata
+
+from handoff.errors import HandoffError
+
+# None of these may match a line end, as whole stretches of the log are searched at once.
+_CLASSES = {
+    "alpha": r"[^\W\d_]",
+    "alnum": r"[^\W_]",
+    "digit": "[0-9]",
+    "xdigit": "[0-9A-Fa-f]",
+    "upper": "[A-ZÀ-ÖØ-ÞΑ-ΩЀ-Я]",
+    "lower": "[a-zß-öø-ÿα-ωа-џ]",
+    "space": r"[^\S\n]",
+    "blank": r"[ \t]",
+    "punct": r"(?:[^\w\s\x00-\x1f]|_)",
+    "graph": r"[^\s\x00-\x1f]",
+    "print": r"[^\x00-\x1f\x7f]",
+    "cntrl": r"[\x00-\x09\x0b-\x1f\x7f]",
+}
+_ESCAPES = {
+    "<": r"\b(?=\w)",
+    ">": r"\b(?<=\w)",
+    "b": r"\b",
+    "B": r"\B",
+    "w": r"\w",
+    "W": r"[^\w\n]",
+    "s": r"[^\S\n]",
+    "S": r"\S",
+    "d": "[0-9]",
+    "`": "^",
+    "'": "$",
+}
+_TOKEN = r"\\.|\[\^?\]?(?:\[:\w+:\]|[^\]])*\]|\{(?:\d+,?\d*|,\d*)\}|."
+
+
+def compile_patterns(patterns: list[str], fixed: bool, ignore_case: bool, words: bool) -> list[re.Pattern[str]]:
+    """One for each pattern, and for each line of one. Kept apart, their back-references stay right."""
+    compiled = []
+    for pattern in (line for text in patterns for line in unicodedata.normalize("NFC", text).split("\n")):
+        try:
+            source = re.escape(pattern) if fixed else _translate(pattern)
+            source = rf"(?<!\w)(?:{source})(?!\w)" if words else source
+            compiled.append(re.compile(source, re.MULTILINE | (re.IGNORECASE if ignore_case else 0)))
+        except (re.error, OverflowError, RecursionError) as error:
+            reason = getattr(error, "msg", "it is too large")
+            raise HandoffError(f"bad pattern {pattern!r}: {reason}", "use -F to search for it as plain text") from None
+    return compiled
+
+
+def _translate(pattern: str) -> str:
+    groups: list[list[str]] = [[]]  # the atoms of each group that is open
+    is_repeated = False
+    for token in re.findall(_TOKEN, pattern, re.DOTALL):
+        atoms = groups[-1]
+        is_repeat = token in ("*", "+", "?") or (token[0] == "{" and len(token) > 1)
+        if is_repeat and atoms and atoms[-1] != "|":
+            # `a+?` is a repeat of a repeat here, and not a lazy one.
+            needs_group = is_repeated or atoms[-1] in ("^", "$") or atoms[-1].startswith((r"\b", r"\B"))
+            atoms[-1] = (f"(?:{atoms[-1]})" if needs_group else atoms[-1]) + token
+        elif token == "(":
+            groups.append([])
+        elif token == ")" and len(groups) > 1:
+            inner = groups.pop()
+            groups[-1].append(f"({''.join(inner)})")
+        elif not is_repeat:
+            atoms.append(_atom(token))
+        is_repeated = is_repeat
+    if len(groups) > 1:
+        raise re.error("unmatched (")
+    return "".join(groups[0])
+
+
+def _atom(token: str) -> str:
+    if token in ("[", "\\"):
+        raise re.error("unmatched [" if token == "[" else "trailing backslash")
+    if token[0] == "\\":
+        return _ESCAPES.get(token[1]) or (f"(?:{token})" if token[1] in "123456789" else re.escape(token[1]))
+    if token[0] == "[":
+        return _bracket(token[1:-1])
+    return token if token in ".^$|" else re.escape(token)
+
+
+def _bracket(body: str) -> str:
+    negated = body.startswith("^")
+    body = body.removeprefix("^")
+    if not body:
+        raise re.error("unmatched [")
+    if re.fullmatch(r":\w+:", body):
+        raise re.error(f"a character class is written [[{body}]]")
+    names = re.findall(r"\[:(\w+):\]", body)
+    if unknown := set(names) - _CLASSES.keys():
+        raise re.error(f"unknown character class {min(unknown)}")
+    members = re.findall(r"(.)(?:-(.))?", re.sub(r"\[:\w+:\]", "", body), re.DOTALL)
+    plain = "".join(re.escape(low) + (f"-{re.escape(high)}" if high else "") for low, high in members)
+    if not names:
+        return f"[^{plain}\\n]" if negated else f"[{plain}]"
+    options = "|".join([*(_CLASSES[name] for name in names), *([f"[{plain}]"] if plain else [])])
+    return f"(?:(?!{options}).)" if negated else f"(?:{options})"

@@ -1,0 +1,192 @@
+"""`recall`: entries and facts ranked for a question."""
+
+import sqlite3
+from collections.abc import Callable
+from datetime import date, datetime
+from math import exp
+from typing import TYPE_CHECKING, NamedTuple
+
+from handoff.documents import markdown
+from handoff.documents.entry import FACTS
+from handoff.documents.periods import Period, split_period
+from handoff.documents.text import clean, digest
+from handoff.documents.words import terms
+from handoff.facts.ledger import Fact, standing_facts
+from handoff.search import index, keywords
+from handoff.search.database import Progress, no_progress, with_database
+from handoff.search.fact_hits import searchable_text, stale_labels
+from handoff.search.filters import Filter
+from handoff.search.index import Indexed
+from handoff.search.keywords import Score
+from handoff.search.results import Hit, Results, excerpt, fact_ids
+from handoff.search.semantic import choose_model
+from handoff.workspace import clock
+from handoff.workspace.repository import Workspace
+
+if TYPE_CHECKING:
+    from handoff.facts.status import Checked
+    from handoff.search.vectors import Model
+
+_VECTOR_SHARE = 0.35
+_LEAST_COSINE = 0.2  # below this, a text without any of the question's words is unrelated
+_LEAST_FACT_COSINE = 0.45
+_LEAST_FACT_COVERAGE = 0.25
+_MOST_FACTS = 5
+_OTHER_YEARS = 0.6
+
+
+class Question(NamedTuple):
+    text: str
+    most: int = 5
+    filter: Filter = Filter()
+    semantic: bool | None = None
+
+
+class _Ranked(NamedTuple):
+    entry: Indexed
+    line: int
+    lines: list[str]  # the best passage
+
+
+def recall(
+    workspace: Workspace, question: Question, remark: Callable[[str], None], progress: Progress = no_progress
+) -> Results:
+    now = clock.now()
+    text = clean(question.text)[:4000]
+    model = choose_model(workspace, text, question.semantic, remark)
+    period, words = split_period(text, now.date())
+
+    def search(connection: sqlite3.Connection) -> tuple[list[_Ranked], int]:
+        state = index.synchronized(connection, workspace, progress)
+        ranking = _Ranking(connection, state, question, period)
+        scores = ranking.by_keywords(words)
+        if model and terms(words):
+            scores = ranking.blended(scores, workspace, model, text, progress)
+        return ranking.best(scores), state.conflict
+
+    ranked, conflict = with_database(workspace.store, index.FILE_NAME, search)
+    standing = standing_facts(workspace, now)
+    admitted = [fact for fact in standing if question.filter.admits(fact.date, fact.agent, fact.branch)]
+    facts = _matching_facts(workspace, now, admitted, words, model)
+    labels = stale_labels(workspace, now, standing, [line for item in ranked for line in item.lines])
+    shown = {item.fact.id for item in facts}
+    hits = [
+        Hit(entry.id, entry.date, entry.title, line, excerpt(lines, labels, terms(words)))
+        for entry, line, lines in ranked
+        # An entry of nothing but facts would only repeat them.
+        if entry.kind != FACTS or not fact_ids(lines) <= shown
+    ]
+    return Results(hits[: question.most], facts, "hybrid" if model else "keyword", conflict)
+
+
+class _Ranking:
+    def __init__(
+        self, connection: sqlite3.Connection, state: index.State, question: Question, period: Period | None
+    ) -> None:
+        self._connection, self._state = connection, state
+        self._most = question.most + _MOST_FACTS
+        self._allowed: set[int] | None = None
+        self._nearness: dict[int, float] = {}
+        if question.filter or period:
+            rows = connection.execute("SELECT row, date, agent, branch FROM entries").fetchall()
+            dates = {row: day for row, day, *who in rows if not question.filter or question.filter.admits(day, *who)}
+            self._allowed = set(dates) if question.filter else None
+            self._nearness = _nearness(dates, period) if period else {}
+
+    def by_keywords(self, words: str) -> dict[int, Score]:
+        query = keywords.query_of(words)
+        if query or self._nearness or not words.strip():
+            dated = [row for row, nearness in self._nearness.items() if nearness >= _OTHER_YEARS]
+            return keywords.score_entries(self._connection, self._state, query, self._most, self._allowed, dated)
+        # Nothing but stop words or signs, as in "to be or not" or "->": look for the text itself.
+        wanted = words.strip().lower()
+        found = self._connection.execute("SELECT row FROM sources WHERE instr(lower(source), ?)", (wanted,))
+        scores = {}
+        for row in sorted(row for (row,) in found if self._allowed is None or row in self._allowed)[-200:]:
+            lines = map(markdown.without_hidden, self._lines(index.entries_at(self._connection, [row])[0]))
+            if (line := next((n for n, text in enumerate(lines) if wanted in text.lower()), None)) is not None:
+                scores[row] = Score(1, line)
+        return scores
+
+    def blended(
+        self, scores: dict[int, Score], workspace: Workspace, model: "Model", question: str, progress: Progress
+    ) -> dict[int, Score]:
+        from handoff.search.vectors import likenesses
+
+        entries = {entry.content: entry for entry in index.entries_at(self._connection, self._allowed)}
+
+        def lines_of(content: str) -> list[str]:
+            return [markdown.without_hidden(line) for line in self._lines(entries[content])]
+
+        found = likenesses(workspace.store, model, question, list(entries), lines_of, progress)
+        cosines = [likeness.cosine for likeness in found.values()] or [0]
+        lowest, spread = min(cosines), max(cosines) - min(cosines) or 1
+        blend = {}
+        for content, (cosine, line) in found.items():
+            row = entries[content].row
+            if row in scores or cosine >= _LEAST_COSINE:
+                value, passage = scores.get(row, (0, line))
+                blend[row] = Score(
+                    (1 - _VECTOR_SHARE) * value + _VECTOR_SHARE * 2 * (cosine - lowest) / spread, passage
+                )
+        return blend
+
+    def best(self, scores: dict[int, Score]) -> list[_Ranked]:
+        """A date in the question lifts entries and excludes none. Recency only breaks ties."""
+        totals = {row: nearness for row, nearness in self._nearness.items() if nearness >= _OTHER_YEARS}
+        totals |= {row: score.value + self._nearness.get(row, 0) for row, score in scores.items()}
+        entries = index.entries_at(self._connection, totals)
+        entries.sort(key=lambda entry: (round(totals[entry.row], 9), entry.age), reverse=True)
+        ranked = []
+        for entry in entries[: self._most]:
+            first = scores[entry.row].passage if entry.row in scores else 0
+            lines = self._lines(entry)
+            # The title is shown anyway.
+            passage = lines[max(first, 1) :][: 2 if first or entry.row not in scores else 1] or lines
+            ranked.append(_Ranked(entry, self._state.lines - entry.from_bottom, passage))
+        return ranked
+
+    def _lines(self, entry: Indexed) -> list[str]:
+        return index.searchable_lines(entry.title, index.source_of(self._connection, entry.row))
+
+
+def _nearness(dates: dict[int, str | None], period: Period) -> dict[int, float]:
+    """1 inside the period. It fades over a week after, since things are written up late, and over a day before."""
+
+    def nearness(day: date) -> float:
+        first, last, _ = period.in_year(day.year) if period.any_year else period
+        return exp((day - first).days) if day < first else exp(-max((day - last).days, 0) / 7)
+
+    days = {}
+    for text in {iso[:10] for iso in dates.values() if iso}:
+        try:
+            days[text] = nearness(date.fromisoformat(text))
+        except ValueError:
+            continue
+    if period.any_year:
+        meant = max((text[:4] for text, value in days.items() if value == 1), default="")
+        days = {text: value if text.startswith(meant) else value * _OTHER_YEARS for text, value in days.items()}
+    return {row: days[iso[:10]] for row, iso in dates.items() if iso and days.get(iso[:10], 0) > 0.01}
+
+
+def _matching_facts(
+    workspace: Workspace, now: datetime, facts: list[Fact], words: str, model: "Model | None"
+) -> "list[Checked]":
+    texts = [searchable_text(fact) for fact in facts]
+    shares = keywords.coverage(words, texts) if facts else []
+    scores = {fact.id: share for fact, share in zip(facts, shares, strict=True) if share >= _LEAST_FACT_COVERAGE}
+    if model and facts:
+        from handoff.search.vectors import likenesses
+
+        by_key = {digest(fact.text, 16): fact for fact in facts}
+        found = likenesses(workspace.store, model, words, list(by_key), lambda key: [by_key[key].text], no_progress)
+        for key, likeness in found.items():
+            if likeness.cosine >= _LEAST_FACT_COSINE:
+                scores[by_key[key].id] = scores.get(by_key[key].id, 0) + likeness.cosine
+    if not scores:
+        return []
+    from handoff.facts.status import check_facts
+
+    best = sorted((fact for fact in reversed(facts) if fact.id in scores), key=lambda fact: -scores[fact.id])
+    live = [item for item in check_facts(workspace, best[: 4 * _MOST_FACTS], now) if item.is_live]
+    return sorted(live, key=lambda item: -scores[item.fact.id])[:_MOST_FACTS]
