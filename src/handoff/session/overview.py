@@ -1,0 +1,78 @@
+"""The little that a session needs to know of the log. It is cached, so its cost does not grow with the log."""
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from handoff.documents import entry as entries
+from handoff.documents.conflicts import conflict_line
+from handoff.documents.entry import Record
+from handoff.documents.worklog import Entry, Worklog
+from handoff.history.coverage import Account
+from handoff.workspace.repository import Workspace
+
+_RECENT = 12
+_RECENT_CHARACTERS = 3000
+_ACCOUNTS = 40
+_ACCOUNTS_PER_AUTHOR = 6
+_WORK = re.compile(rb" kind=(?:end|auto|rebuilt) (?:by=(\w+))?")
+
+
+class Overview(NamedTuple):
+    total: int
+    top: int
+    conflict: int  # its line, or 0
+    duplicates: list[str]
+    format: int
+    recent: list[Record]  # newest first, clipped, without entries that hold only facts
+    accounts: list[Account]
+    spans: dict[str, tuple[int, int]]  # of the entries nearest the top, by id
+
+
+def overview_of(workspace: Workspace) -> Overview:
+    overview = Overview(*workspace.from_log("overview", _summarize))
+    return overview._replace(
+        recent=[Record(*fields) for fields in overview.recent],
+        accounts=[Account(*fields) for fields in overview.accounts],
+    )
+
+
+def _summarize(log: Worklog) -> Overview:
+    ours = [entry for entry in log.entries if entry.marks]
+    formats = (re.search(rb" format=(\d{1,6})", entry.marks) for entry in ours if b" format=" in entry.marks)
+    recent = []
+    for entry in log.newest_first:
+        if b" kind=facts " not in entry.marks:
+            record = log.read(entry._replace(end=min(entry.end, entry.start + 4 * _RECENT_CHARACTERS)))
+            recent.append(record._replace(source=record.source[:_RECENT_CHARACTERS]))
+        if len(recent) == _RECENT:
+            break
+    return Overview(
+        total=len(log.entries),
+        top=log.top,
+        conflict=conflict_line(log.data),
+        duplicates=[name for name, times in Counter(entry.id for entry in ours).items() if times > 1],
+        format=max((int(found[1]) for found in formats if found), default=entries.FORMAT),
+        recent=recent,
+        accounts=_accounts(log, ours),
+        spans={entry.id: (entry.start, entry.end) for entry in ours[:200]},
+    )
+
+
+def _accounts(log: Worklog, ours: list[Entry]) -> list[Account]:
+    """The newest entries that account for work, and each author's newest however old.
+
+    They go by their place in the file, since a back-filled entry is dated in the past.
+    """
+    accounts: list[Account] = []
+    authors: Counter[bytes] = Counter()
+    branches = set()
+    for entry in ours:
+        if not (work := _WORK.search(entry.marks)):
+            continue
+        authors[work[1]] += 1
+        if len(accounts) < _ACCOUNTS or authors[work[1]] <= _ACCOUNTS_PER_AUTHOR:
+            record = log.read(entry._replace(end=min(entry.end, entry.start + 4000)))
+            accounts.append(Account(record.marks, (work[1], record.branch) not in branches))
+            branches.add((work[1], record.branch))
+    return accounts

@@ -1,0 +1,125 @@
+"""What a session should know before it trusts the handoff."""
+
+import re
+from datetime import datetime
+
+from handoff.documents import markdown
+from handoff.documents.conflicts import conflict_warning
+from handoff.documents.dates import instant
+from handoff.documents.entry import FORMAT
+from handoff.documents.handoff_file import Handoff
+from handoff.documents.text import clip, count, listing
+from handoff.history.commits import displayed
+from handoff.history.unrecorded import Unrecorded
+from handoff.session import sessions, work
+from handoff.session.overview import Overview
+from handoff.session.sessions import Session
+from handoff.workspace.git import is_hash, literal
+from handoff.workspace.repository import Workspace
+
+_OLD_DAYS = 14
+_OLD_COMMITS = 30
+
+
+def warnings_for(
+    workspace: Workspace,
+    now: datetime,
+    session: Session | None,
+    overview: Overview,
+    handoff: Handoff,
+    handoff_conflict: int,
+    unrecorded: Unrecorded,
+) -> list[str]:
+    config = workspace.config
+    conflicts = ((config.handoff, handoff_conflict), (config.worklog, overview.conflict))
+    found = [conflict_warning(name, line) + "." for name, line in conflicts if line]
+    if max(handoff.format, overview.format) > FORMAT:
+        found.append("These files were written by a newer handoff; upgrade before writing.")
+    if handoff.problem:
+        found.append(f"{config.handoff}: {handoff.problem}; the next `handoff end` mends it.")
+    if overview.duplicates:
+        found.append(f"{config.worklog} repeats entry {listing(overview.duplicates, 3)}; delete the copy.")
+    found += _unrecorded(unrecorded)
+    found += _other_sessions(workspace, now, session, overview, unrecorded)
+    found += _upstream(workspace)
+    return found + _staleness(workspace, now, handoff)
+
+
+def _unrecorded(unrecorded: Unrecorded) -> list[str]:
+    found = []
+    if unrecorded:
+        details = [work.commit_line(commit) for commit in unrecorded.commits[:5]]
+        if len(unrecorded.commits) > 5:
+            details.append(f"…and {count(len(unrecorded.commits) - 5, 'more commit')}")
+        if unrecorded.files:
+            details.append(listing([markdown.code(displayed(path, 80)) for path in unrecorded.files], 8))
+        lines = [f"Unrecorded work, which no entry describes: {work.in_brief(unrecorded)}."]
+        found.append("\n".join(lines + [f"- {detail}" for detail in details]))
+    if unrecorded.others:
+        found.append(f"Not in the log: {count(unrecorded.others, 'commit')} by other authors.")
+    return found
+
+
+def _other_sessions(
+    workspace: Workspace, now: datetime, own: Session | None, overview: Overview, unrecorded: Unrecorded
+) -> list[str]:
+    others = [
+        other
+        for other in sessions.every(workspace.store)
+        if not other.has_ended and (own is None or other.key != own.key)
+        and (own is None or other.id or other.agent != own.agent)
+    ]  # fmt: skip
+    found = []
+    if still_open := [other for other in others if not other.has_exited and not other.is_idle(now)]:
+        names = [f"{displayed(other.agent, 40) or 'unnamed'}, active {_ago(now, other.active)}" for other in still_open]
+        article = "Another session is" if own else "A session is"
+        found.append(f"{article} open here ({'; '.join(names[:3])}); uncommitted changes may be its own.")
+    last_entry = instant(overview.recent[0].date) if overview.recent else None
+    for other in [other for other in others if other.prompt or other.answer][:1]:
+        is_news = last_entry is None or other.active >= last_entry.timestamp()
+        if unrecorded or (is_news and (other.in_turn or not other.has_exited)):
+            lines = [f"A {displayed(other.agent, 40)} session has left no handoff (active {_ago(now, other.active)})."]
+            lines += [f'- Its last prompt: "{other.prompt}"'] if other.prompt else []
+            lines += [f'- Its last answer: "{other.answer}"'] if other.answer else []
+            found.append("\n".join(lines))
+    return found
+
+
+def _ago(now: datetime, moment: float) -> str:
+    minutes = int(now.timestamp() - moment) // 60
+    if minutes < 1:
+        return "just now"
+    size, unit = next(pair for pair in ((1440, "day"), (60, "hour"), (1, "minute")) if minutes >= pair[0])
+    return f"{count(minutes // size, unit)} ago"
+
+
+def _upstream(workspace: Workspace) -> list[str]:
+    git = workspace.git
+    paths = literal([workspace.handoff_name])
+    if not git.status.behind or not git.read("rev-list", "-1", "HEAD..@{upstream}", "--", *paths):
+        return []
+    return [f"A newer handoff is on {markdown.code(displayed(git.status.upstream))}, as last fetched; pull first."]
+
+
+def _staleness(workspace: Workspace, now: datetime, handoff: Handoff) -> list[str]:
+    """Both days and commits count: a handoff can be far behind in one and fresh in the other."""
+    git = workspace.git
+    updated, commit = instant(handoff.meta.get("updated")), handoff.meta.get("commit", "")
+    if not handoff.is_ours and git.status.head and workspace.handoff_name not in dict(git.status.dirty):
+        row = git.read("log", "-1", "--format=%H %cI", "--", *literal([workspace.handoff_name]))
+        commit, updated = row.partition(" ")[0], instant(row.partition(" ")[2])
+    if updated is None:
+        return []
+    found = []
+    behind = ""
+    if is_hash(commit) and not git.status.head.startswith(commit):
+        behind = git.read("rev-list", "--count", "--max-count=1000", f"{commit}..HEAD", "--")
+    days, commits = (now - updated).days, int(behind) if re.fullmatch(r"\d+", behind) else 0
+    if days >= _OLD_DAYS or commits >= _OLD_COMMITS:
+        since = f", and {count(commits, 'commit')} behind" if commits else ""
+        found.append(f"The handoff is {count(max(days, 0), 'day')} old{since}; check it against the code.")
+    written_on, here = handoff.meta.get("branch", ""), displayed(git.status.branch, 120)
+    if written_on and here and written_on != here:
+        names = (markdown.code(clip(name, 120)) for name in (written_on, here))
+        found.append("The handoff was written on branch {}; this is {}.".format(*names))
+    return found
