@@ -1,0 +1,121 @@
+"""What an agent's module declares. The defaults are Claude Code's conventions, which most others follow."""
+
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple
+
+from handoff.errors import HandoffError
+from handoff.workspace import files
+
+START, PROMPT, STOP, ANSWER, EXIT = "start", "prompt", "stop", "answer", "exit"
+TIMEOUT_SECONDS = 30
+# What `init --allow` lets an agent run unasked: reading and recording, but not wiring.
+ALLOWED_COMMANDS = (
+    *("start", "status", "log", "show", "search", "recall", "why", "facts"),
+    *("end", "note", "remember", "confirm", "forget"),
+)
+MCP_SERVER = {"command": "handoff", "args": ["mcp"]}
+Payload = dict[str, Any]
+
+
+class JsonSettings(NamedTuple):
+    """Our entries in a JSON file that the user shares."""
+
+    file: str
+    items: dict[tuple[str, ...], list[Any]] = {}  # added to the list at each path  # noqa: RUF012
+    members: dict[tuple[str, ...], Any] = {}  # set at each path  # noqa: RUF012
+    scaffold: dict[str, Any] = {}  # what a new file starts with  # noqa: RUF012
+    allows_comments: bool = False
+
+
+class TextSettings(NamedTuple):
+    """A marked block in a file, or with `whole` a file of our own."""
+
+    file: str
+    text: str
+    whole: bool = False
+
+
+Settings = JsonSettings | TextSettings
+
+
+class Event(NamedTuple):
+    session: str
+    folder: str = ""
+    prompt: str = ""
+    answer: str = ""
+    is_follow_up: bool = False  # this turn was forced by a stop hook
+    follow_ups: int = 0  # for agents that count those instead
+    is_subagent: bool = False
+    was_aborted: bool = False
+
+
+def text_in(payload: Payload, *keys: str) -> str:
+    return next((value for key in keys if isinstance(value := payload.get(key), str) and value), "")
+
+
+class Agent:
+    name: ClassVar[str]
+    title: ClassVar[str]
+    programs: ClassVar[tuple[str, ...]]
+    signs: ClassVar[tuple[str, ...]]  # paths in a repository that show it is used there
+    variables: ClassVar[tuple[str, ...]]  # set in the commands that its model runs
+    session_variable: ClassVar[str] = ""
+    hook_file: ClassVar[str]
+    scaffold: ClassVar[dict[str, Any]] = {}
+    allows_comments: ClassVar[bool] = False
+    events: ClassVar[dict[str, str]]  # its name for each of our events
+    briefs_on: ClassVar[str] = START
+    subagents_skip_start: ClassVar[bool] = False  # they fire the other events, under ids of their own
+    trust_step: ClassVar[str] = ""
+    allow_step: ClassVar[str] = ""  # what the user must do where `allow` has nothing to write
+
+    def command(self, event: str) -> str:
+        # Where handoff is not installed, the shell's exit 127 would block Gemini's prompt.
+        return f"handoff hook {self.name} {event} 2>/dev/null || true"
+
+    def handler(self, event: str) -> dict[str, Any]:
+        timeout = 3 if event == EXIT else TIMEOUT_SECONDS
+        return {"hooks": [{"type": "command", "command": self.command(event), "timeout": timeout}]}
+
+    def hooks(self) -> Settings:
+        items: dict[tuple[str, ...], list[Any]]
+        items = {("hooks", theirs): [self.handler(ours)] for ours, theirs in self.events.items()}
+        return JsonSettings(self.hook_file, items, scaffold=self.scaffold, allows_comments=self.allows_comments)
+
+    def is_wired(self, root: Path) -> bool:
+        try:
+            text = files.read(files.inside(root, self.hook_file), self.hook_file, files.MEGABYTE).text
+        except HandoffError:
+            return False
+        return f"handoff hook {self.name} " in text or f'["hook", "{self.name}"' in text
+
+    def mcp(self, root: Path) -> Settings:
+        return JsonSettings(".mcp.json", members={("mcpServers", "handoff"): MCP_SERVER})
+
+    def allow(self) -> Settings | None:
+        """The personal setting that lets it run our commands unasked."""
+        return None
+
+    def is_caller(self, payload: Payload) -> bool:
+        """True if this agent sent a payload that arrived at another agent's hook."""
+        return False
+
+    def read(self, payload: Payload) -> Event:
+        return Event(
+            session=text_in(payload, "session_id"),
+            folder=text_in(payload, "cwd"),
+            prompt=text_in(payload, "prompt"),
+            answer=text_in(payload, "last_assistant_message"),
+            is_follow_up=bool(payload.get("stop_hook_active")),
+            is_subagent=bool(payload.get("agent_id")),
+        )
+
+    def context(self, text: str) -> Payload:
+        return {"hookSpecificOutput": {"hookEventName": self.events[self.briefs_on], "additionalContext": text}}
+
+    def follow_up(self, text: str) -> Payload:
+        return {"decision": "block", "reason": text}
+
+    def approval_fault(self, root: Path) -> str:
+        """For `doctor`: why it would not run our hooks, where that can be found out."""
+        return ""

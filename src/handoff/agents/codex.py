@@ -1,0 +1,80 @@
+"""Codex CLI."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any, ClassVar
+
+from handoff.agents.base import EXIT, PROMPT, START, STOP, Agent, Settings, TextSettings
+from handoff.workspace.templates import template
+
+_ANSWER_SECONDS = 15
+
+
+class Codex(Agent):
+    name = "codex"
+    title = "Codex"
+    programs = ("codex",)
+    signs = (".codex",)
+    variables = ("CODEX_THREAD_ID", "CODEX_SANDBOX")
+    session_variable = "CODEX_THREAD_ID"
+    hook_file = ".codex/hooks.json"
+    events: ClassVar = {START: "SessionStart", PROMPT: "UserPromptSubmit", STOP: "Stop", EXIT: "SessionEnd"}
+    trust_step = "trust the project, then approve the hooks when it asks, or with /hooks"
+
+    def mcp(self, root: Path) -> Settings:
+        return TextSettings(".codex/config.toml", template("codex-mcp.toml"))
+
+    def approval_fault(self, root: Path) -> str:
+        """`codex exec` skips hooks that are not approved, and says nothing."""
+        hooks = _ask_for_hooks(root)
+        if hooks is None:
+            return _fault_in_config(root / self.hook_file, len(self.events))
+        ours = [hook for hook in hooks if str(hook.get("command")).startswith("handoff hook ")]
+        if not ours:
+            return "the project is not trusted, so its hooks are not loaded"
+        waiting = sum(hook.get("trustStatus") != "trusted" or hook.get("enabled") is False for hook in ours)
+        return f"{waiting} of our hooks are not approved" if waiting else ""
+
+
+def _ask_for_hooks(root: Path) -> list[dict[str, Any]] | None:
+    """Only Codex knows whether an approval still fits a hook's definition. None if it does not answer."""
+    import shutil
+    import subprocess
+    import threading
+
+    requests = (
+        {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "handoff", "version": "1"}}},
+        {"method": "initialized"},
+        {"id": 2, "method": "hooks/list", "params": {"cwds": [str(root)]}},
+    )
+    try:
+        command = [shutil.which("codex") or "codex", "app-server"]
+        server = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    except OSError:
+        return None
+    timer = threading.Timer(_ANSWER_SECONDS, server.terminate)
+    timer.start()
+    try:
+        with server:
+            assert server.stdin and server.stdout
+            server.stdin.write("".join(json.dumps(request) + "\n" for request in requests).encode())
+            server.stdin.flush()
+            reply = next(reply for reply in map(json.loads, server.stdout) if reply.get("id") == 2)
+            return list(reply["result"]["data"][0]["hooks"])
+    except (OSError, ValueError, LookupError, StopIteration, AttributeError):
+        return None
+    finally:
+        timer.cancel()
+
+
+def _fault_in_config(hook_file: Path, expected: int) -> str:
+    import tomllib
+
+    try:
+        path = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "config.toml")
+        state = tomllib.loads(path.read_text(encoding="utf-8"))["hooks"]["state"]
+    except (OSError, ValueError, LookupError, TypeError):
+        state = {}
+    approved = sum(key.startswith(f"{hook_file}:") for key in state)
+    return "" if approved >= expected else "our hooks are not approved"

@@ -1,0 +1,49 @@
+"""GitHub Copilot CLI."""
+
+from pathlib import Path
+from typing import Any, ClassVar
+
+from handoff.agents import base
+from handoff.agents.base import Agent, Event, Payload, text_in
+
+
+class Copilot(Agent):
+    name = "copilot"
+    title = "Copilot CLI"
+    programs = ("copilot",)
+    signs = (".github/copilot-instructions.md", ".github/hooks", ".github/copilot")
+    variables = ("COPILOT_CLI", "COPILOT_AGENT_SESSION_ID")
+    session_variable = "COPILOT_AGENT_SESSION_ID"
+    hook_file = ".github/hooks/handoff.json"
+    scaffold: ClassVar = {"version": 1}
+    events: ClassVar = {
+        base.START: "sessionStart",
+        base.PROMPT: "userPromptSubmitted",
+        base.STOP: "agentStop",
+        base.EXIT: "sessionEnd",
+    }
+    subagents_skip_start = True
+    trust_step = "trust the folder (with -p, pass --trust-folder)"
+    allow_step = "start it with --allow-tool 'shell(handoff:*)'"
+
+    def handler(self, event: str) -> dict[str, Any]:
+        return {
+            "type": "command",
+            "bash": self.command(event),
+            "powershell": f"try {{ handoff hook {self.name} {event} }} catch {{}}",
+            "timeoutSec": base.TIMEOUT_SECONDS,
+        }
+
+    def is_caller(self, payload: Payload) -> bool:
+        return "timestamp" in payload
+
+    def read(self, payload: Payload) -> Event:
+        session = text_in(payload, "sessionId", "session_id")
+        # A subagent has its own id, but its parent's transcript, which lies in a folder named by id.
+        transcript = Path(text_in(payload, "transcriptPath", "transcript_path"))
+        is_subagent = transcript.parent.parent.name == "session-state" and transcript.parent.name != session
+        prompt = text_in(payload, "prompt", "initialPrompt", "initial_prompt")
+        return super().read(payload)._replace(session=session, prompt=prompt, is_subagent=is_subagent)
+
+    def context(self, text: str) -> Payload:
+        return {"additionalContext": text}

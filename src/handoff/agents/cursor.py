@@ -1,0 +1,54 @@
+"""Cursor, from its documentation."""
+
+from pathlib import Path
+from typing import Any, ClassVar
+
+from handoff.agents import base
+from handoff.agents.base import Agent, Event, JsonSettings, Payload, Settings, text_in
+
+
+class Cursor(Agent):
+    name = "cursor"
+    title = "Cursor"
+    programs = ("cursor", "cursor-agent")
+    signs = (".cursor", ".cursorrules")
+    variables = ("CURSOR_AGENT", "CURSOR_CONVERSATION_ID")
+    session_variable = "CURSOR_CONVERSATION_ID"
+    hook_file = ".cursor/hooks.json"
+    scaffold: ClassVar = {"version": 1}
+    events: ClassVar = {
+        base.START: "sessionStart",
+        base.PROMPT: "beforeSubmitPrompt",
+        base.ANSWER: "afterAgentResponse",
+        base.STOP: "stop",
+        base.EXIT: "sessionEnd",
+    }
+    trust_step = "trust the workspace"
+    allow_step = "add `handoff` to the terminal allowlist in its settings"
+
+    def handler(self, event: str) -> dict[str, Any]:
+        return {"command": self.command(event), "timeout": base.TIMEOUT_SECONDS}
+
+    def mcp(self, root: Path) -> Settings:
+        server = {"type": "stdio"} | base.MCP_SERVER
+        return JsonSettings(".cursor/mcp.json", members={("mcpServers", "handoff"): server})
+
+    def is_caller(self, payload: Payload) -> bool:
+        return "cursor_version" in payload
+
+    def read(self, payload: Payload) -> Event:
+        roots, loops = payload.get("workspace_roots"), payload.get("loop_count")
+        return Event(
+            session=text_in(payload, "conversation_id", "session_id"),
+            folder=str(roots[0]) if isinstance(roots, list) and roots else text_in(payload, "cwd"),
+            prompt=text_in(payload, "prompt"),
+            answer=text_in(payload, "text"),
+            follow_ups=loops if isinstance(loops, int) else 0,
+            was_aborted=payload.get("status") in ("aborted", "error"),
+        )
+
+    def context(self, text: str) -> Payload:
+        return {"additional_context": text}
+
+    def follow_up(self, text: str) -> Payload:
+        return {"followup_message": text}

@@ -1,0 +1,29 @@
+"""Who is running a command: from its flags, our variables, or the agent's own."""
+
+import os
+
+from handoff.agents import AGENTS
+from handoff.agents.base import Agent
+from handoff.documents.text import clean, clip, one_line
+from handoff.session import sessions
+from handoff.session.sessions import Caller
+from handoff.workspace.store import Store
+
+
+def running_agents() -> list[Agent]:
+    return [agent for agent in AGENTS.values() if any(map(os.environ.get, agent.variables))]
+
+
+def identify(store: Store, agent: str | None = None, session: str | None = None) -> Caller:
+    name = clip(one_line(clean(agent or os.environ.get("HANDOFF_AGENT", ""))), 60)
+    session = session or os.environ.get("HANDOFF_SESSION", "")
+    if name.lower() in AGENTS:
+        name = name.lower()
+    running = [found for found in running_agents() if name in ("", found.name)]
+    if len(running) > 1:
+        # An agent that another has launched inherits its variables. The inner one was active last.
+        recent = [other.agent for other in sessions.every(store)] + [found.name for found in reversed(running)]
+        running.sort(key=lambda found: recent.index(found.name))
+    if not running:
+        return Caller(name, session)
+    return Caller(running[0].name, session or os.environ.get(running[0].session_variable, ""))

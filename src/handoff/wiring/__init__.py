@@ -1,0 +1,1 @@
+"""What ties the tool into a repository. Each part installs, checks and removes itself."""

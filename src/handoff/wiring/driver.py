@@ -1,0 +1,48 @@
+"""The merge driver's wiring: two attributes, which are tracked, and two git settings, which cannot be."""
+
+import json
+import re
+
+from handoff.wiring.parts import BlockPart
+from handoff.workspace.repository import Workspace
+from handoff.workspace.templates import template
+
+# If a driver's program is missing, git keeps our side alone and shows no markers. So the command
+# trusts only our two answers, and on anything else falls back to git's own merge.
+_COMMAND = (
+    'case "$(handoff merge-driver {kind} %O %A %B 2>/dev/null)" in merged*) exit 0;; conflict*) exit 1;; esac; '
+    "git merge-file -L ours -L base -L theirs %A %O %B"
+)
+SETTINGS = {
+    "merge.handoff-log.driver": _COMMAND.format(kind="log"),
+    "merge.handoff-notes.driver": _COMMAND.format(kind="handoff"),
+}
+
+
+def attributes_part(workspace: Workspace) -> BlockPart:
+    block = template("gitattributes", worklog=_pattern(workspace.log_name), handoff=_pattern(workspace.handoff_name))
+    return BlockPart(workspace, ".gitattributes", block)
+
+
+def _pattern(name: str) -> str:
+    pattern = "/" + re.sub(r"([*?\[\\])", r"\\\1", name)
+    return json.dumps(pattern, ensure_ascii=False) if " " in name else pattern
+
+
+def missing_settings(workspace: Workspace) -> dict[str, str]:
+    current = workspace.git.settings("merge") if workspace.git.exists else SETTINGS
+    return {key: value for key, value in SETTINGS.items() if current.get(key) != value}
+
+
+def local_sections(workspace: Workspace) -> list[str]:
+    """The sections of this clone's git config that are ours."""
+    keys = workspace.git.read("config", "--local", "--name-only", "--list").split()
+    sections = {key.rpartition(".")[0] for key in keys}
+    return sorted(sections & {"handoff", *(key.rpartition(".")[0] for key in SETTINGS)})
+
+
+def overridden_files(workspace: Workspace) -> list[str]:
+    """Those of the two files for which git would use another driver."""
+    wanted = {workspace.log_name: "handoff-log", workspace.handoff_name: "handoff-notes"}
+    answer = workspace.git.paths("check-attr", "-z", "merge", "--", *wanted)
+    return [name for name, value in zip(answer[::3], answer[2::3], strict=False) if wanted.get(name) != value]

@@ -1,0 +1,78 @@
+"""Our lines in git's hooks. Where a manager owns the hooks, the user is told the line instead."""
+
+import os
+import re
+from pathlib import Path
+
+from handoff.agents.hooks import BLOCK_PUSH
+from handoff.session.git_events import EVENTS
+from handoff.wiring import marked_block
+from handoff.wiring.parts import BlockPart
+from handoff.workspace.repository import Workspace
+from handoff.workspace.templates import template
+
+_SHEBANG = "#!/bin/sh\n"
+_MADE_BY_US = "# Written by `handoff init`.\n"
+_MANAGERS = {
+    "husky": ((".husky",), "to .husky/HOOK"),
+    "lefthook": (
+        ("lefthook.yml", ".lefthook.yml", "lefthook.yaml", "lefthook.toml"),
+        "as a `run:` in lefthook-local.yml",
+    ),
+    "pre-commit": ((".pre-commit-config.yaml",), "as a local hook (`always_run: true`, `stages: [HOOK]`)"),
+}
+
+
+def hook_line(event: str) -> str:
+    """It leaves stdin to the user's own hook, and fails only to stop a push on purpose."""
+    on_failure = f"[ $? -ne {BLOCK_PUSH} ] || exit 1" if event == "pre-push" else "true"
+    return f"handoff hook git {event} </dev/null || {on_failure}"
+
+
+class GitHookPart(BlockPart):
+    is_executable = True
+
+    def __init__(self, workspace: Workspace, event: str) -> None:
+        self.event = event
+        self._path = Path(os.path.realpath(workspace.git.common_directory), "hooks", event)
+        block = template("git-hook.sh", command=hook_line(event))
+        super().__init__(workspace, os.path.relpath(self._path, workspace.root).replace(os.sep, "/"), block)
+
+    def path(self) -> Path:
+        if self._path.is_symlink() or self._path.parent.is_symlink():
+            raise self._not_ours("it is a link")
+        return self._path
+
+    def _not_ours(self, reason: str) -> ValueError:
+        return ValueError(f"{reason}; have it run: {hook_line(self.event)}")
+
+    def position(self, text: str) -> int:
+        # Right below the shebang, since the user's hook may end in `exit` or `exec`.
+        return text.find("\n") + 1 or len(text)
+
+    def install(self, text: str | None) -> str | None:
+        if text is None:
+            return _SHEBANG + self.block + _MADE_BY_US
+        if not re.match(r"#!.*[/ ](?:ba|da|z|k)?sh\b", text):
+            raise self._not_ours("it is not a shell script")
+        if not os.access(self._path, os.X_OK):
+            raise self._not_ours("it is not executable")
+        return super().install(text)
+
+    def remove(self, text: str) -> str | None:
+        rest = marked_block.without_block(text)
+        return None if rest == _SHEBANG + _MADE_BY_US else rest and rest.replace(_MADE_BY_US, "")
+
+
+def manager_of_hooks(workspace: Workspace) -> tuple[str, str] | None:
+    """Who owns git's hooks here, and where our line goes then."""
+    for manager, (signs, place) in _MANAGERS.items():
+        if any((workspace.root / sign).exists() for sign in signs):
+            return manager, place
+    folder = workspace.git.setting("core.hooksPath")
+    return ("core.hooksPath", f"to {folder}/HOOK") if folder else None
+
+
+def advice(manager: str, place: str) -> str:
+    lines = [f"  {event}: ! command -v handoff >/dev/null || {hook_line(event)}" for event in EVENTS]
+    return "\n".join([f"Git's hooks are run by {manager} here. Add each line {place}:", *lines])

@@ -1,0 +1,102 @@
+"""The block in AGENTS.md, CLAUDE.md and GEMINI.md, and the two files that it points to."""
+
+import json
+import os
+import re
+
+from handoff.documents.handoff_file import meta_line
+from handoff.wiring import marked_block
+from handoff.wiring.parts import BlockPart, Part
+from handoff.workspace.config import CONFIG_NAME, HANDOFF_NAME, WORKLOG_NAME, read_settings
+from handoff.workspace.git import literal
+from handoff.workspace.repository import Workspace
+from handoff.workspace.templates import template
+
+_IMPORT = "@AGENTS.md\n"
+
+
+class InstructionPart(BlockPart):
+    def __init__(self, workspace: Workspace, name: str) -> None:
+        super().__init__(workspace, name, "")
+
+    def position(self, text: str) -> int:
+        """Below the front matter and an opening title. Lower down it could land in another tool's block."""
+        front = re.match(r"(---|\+\+\+)[ \t]*\r?\n(?:[\w\"'-]+ ?[:=].*?\n)?\1[ \t]*(?:\r?\n|\Z)", text, re.DOTALL)
+        start = front.end() if front else 0
+        title = re.match(r"\s*# [^\n]*\n(?:[ \t]*\r?\n)?", text[start:])
+        return start + (title.end() if title else 0)
+
+    def install(self, text: str | None) -> str | None:
+        if text is not None and self._is_link_saved_as_text(text):
+            return text
+        old = marked_block.find_block(text or "")
+        # The mere presence of a CLAUDE.md makes Claude Code skip AGENTS.md.
+        is_new_claude = text is None and self.path().name == "CLAUDE.md" and not self._is_shared()
+        imports = _IMPORT if is_new_claude or (old and _IMPORT.strip() in old[0]) else ""
+        config = self.workspace.config
+        self.block = template("instructions.md", handoff=config.handoff, worklog=config.worklog, imports=imports)
+        return super().install(text)
+
+    def _is_shared(self) -> bool:
+        return os.path.realpath(self.workspace.root / "AGENTS.md") == str(self.path())
+
+    def _is_link_saved_as_text(self, text: str) -> bool:
+        """With `core.symlinks=false`, git checks a link out as a file that holds its target's name."""
+        if "\n" in text or (self.workspace.root / self.name).is_symlink():
+            return False
+        return self.workspace.git.read("ls-files", "--stage", "--", *literal([self.name])).startswith("120000")
+
+
+class NewFilePart(Part):
+    """One of the two files. It is made if it is missing, and never changed or removed."""
+
+    def __init__(self, workspace: Workspace, name: str, text: str) -> None:
+        super().__init__(workspace, name)
+        self._text = text
+
+    def install(self, text: str | None) -> str | None:
+        return self._text if text is None else text
+
+    def remove(self, text: str) -> str | None:
+        return text
+
+
+class PathsPart(BlockPart):
+    """Pins adopted files in `.handoff.toml`, so that every clone and every later version finds the same ones."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, CONFIG_NAME, "")
+
+    def position(self, text: str) -> int:
+        return 0
+
+    def install(self, text: str | None) -> str | None:
+        config, known = self.workspace.config, read_settings(self.workspace.root)
+        paths = {"handoff": (config.handoff, HANDOFF_NAME), "worklog": (config.worklog, WORKLOG_NAME)}
+        lines = [
+            f"{key} = {json.dumps(name, ensure_ascii=False)}"
+            for key, (name, default) in paths.items()
+            if name != default and key not in known
+        ]
+        if not lines:
+            return text
+        old = marked_block.find_block(text or "")
+        self.block = template("paths.toml", settings="\n".join([*(old[0].splitlines()[1:-1] if old else []), *lines]))
+        return super().install(text)
+
+    def remove(self, text: str) -> str | None:
+        """Settings that someone has added inside our block stay."""
+        found = marked_block.find_block(text)
+        lines = found[0].splitlines(keepends=True)[1:-1] if found else []
+        theirs = "".join(line for line in lines if not re.match("(?:handoff|worklog) =", line))
+        rest = super().remove(text)
+        return theirs + (rest or "") if theirs else rest
+
+
+def missing_files(workspace: Workspace) -> list[Part]:
+    commit = meta_line("commit", workspace.git.status.head[:7])
+    wanted = (
+        (workspace.handoff_path, workspace.config.handoff, template("HANDOFF.md", commit=commit and commit + "\n")),
+        (workspace.log_path, workspace.config.worklog, template("WORKLOG.md")),
+    )
+    return [NewFilePart(workspace, name, text) for path, name, text in wanted if not path.exists()]

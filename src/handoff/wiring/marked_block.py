@@ -1,0 +1,44 @@
+"""A marked block in someone else's text file. Taking it out gives back the bytes from before.
+
+The block's own last line ends record what cannot be seen later: one in a file that we made,
+two where the file was there already, and none where the file had no final line end.
+"""
+
+import re
+
+_BLOCK = re.compile(
+    r"^(?:<!--|#) handoff:start\b[^\n]*\n(?:(?!.*handoff:start)[^\n]*\n)*?(?:<!-- handoff:end -->|# handoff:end)",
+    re.MULTILINE,
+)
+_MARKER = re.compile(r"^(?:<!--|#) handoff:(?:start|end)\b", re.MULTILINE)
+
+
+def find_block(text: str) -> re.Match[str] | None:
+    """Raises ValueError if only one of its markers is left."""
+    found = _BLOCK.search(text)
+    if len(_MARKER.findall(text)) != 2 * len(_BLOCK.findall(text)):
+        raise ValueError("one of the handoff:start and handoff:end markers is missing")
+    return found
+
+
+def with_block(text: str | None, block: str, at: int) -> str:
+    """`text` is None for a file that does not exist. A block that is there already is renewed in place."""
+    if text is None:
+        return block
+    newline = "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
+    block = block.rstrip("\n").replace("\n", newline)
+    if found := find_block(text):
+        return text[: found.start()] + block + text[found.end() :]
+    if at == len(text) and text and not text.endswith("\n"):
+        return text + newline + block
+    return text[:at] + block + newline * (1 if text and at == len(text) else 2) + text[at:]
+
+
+def without_block(text: str) -> str | None:
+    """None if the block was all there is to a file that we made."""
+    while found := find_block(text):
+        before, after = text[: found.start()], text[found.end() :]
+        if not before and after in ("\n", "\r\n", ""):
+            return None
+        text = before + re.sub(r"\A(?:\r?\n){1,2}", "", after) if after else re.sub(r"\r?\n\Z", "", before)
+    return text
