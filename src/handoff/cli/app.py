@@ -1,0 +1,79 @@
+"""The command line. Only the command that is asked for gets imported."""
+
+import os
+from importlib import import_module
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from handoff import __version__
+from handoff.errors import HandoffError
+from handoff.workspace.encoding import repaired
+
+GROUPS = {
+    "Start here": ("init", "start", "end", "search"),
+    "During a session": ("status", "note"),
+    "Look things up": ("recall", "why", "log", "show"),
+    "Facts": ("remember", "facts", "confirm", "forget"),
+    "Upkeep": ("check", "doctor", "resolve", "uninstall", "mcp"),
+}
+COMMANDS = [name for names in GROUPS.values() for name in names]
+# Rich help would read `[text]` as markup, draw boxes into pipes, and double the start-up time.
+_SETTINGS: dict[str, Any] = {"rich_markup_mode": None, "pretty_exceptions_enable": False}
+_CONTEXT = {"help_option_names": ["-h", "--help"]}
+
+
+class _Grouped(TyperGroup):
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        for title, names in GROUPS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(9), self.commands[name].get_short_help_str(66)) for name in names])
+        with formatter.section("Options"):
+            formatter.write_dl([record for option in self.get_params(ctx) if (record := option.get_help_record(ctx))])
+
+
+def _root(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
+) -> None:
+    """Memory for coding agents, in two Markdown files that git carries."""
+    if version:
+        print(f"handoff {__version__}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        print(context.get_help())
+
+
+def _with_commands(app: typer.Typer, names: list[str]) -> typer.Typer:
+    for name in names:
+        app.command(name, context_settings=_CONTEXT)(import_module(f"handoff.cli.commands.{name}").command)
+    return app
+
+
+def whole_app() -> typer.Typer:
+    app = typer.Typer(cls=_Grouped, context_settings=_CONTEXT, **_SETTINGS)
+    app.callback(invoke_without_command=True)(_root)
+    return _with_commands(app, COMMANDS)
+
+
+def run(arguments: list[str]) -> int:
+    arguments = [repaired(argument) for argument in arguments]
+    if arguments and arguments[0] in COMMANDS and "_HANDOFF_COMPLETE" not in os.environ:
+        name, *arguments = arguments
+        app, program = _with_commands(typer.Typer(add_completion=False, **_SETTINGS), [name]), f"handoff {name}"
+    else:
+        app, program = whole_app(), "handoff"
+    try:
+        status = typer.main.get_command(app).main(arguments, program, standalone_mode=False)
+    except typer.TyperException as error:
+        message = " ".join(getattr(error, "format_message", error.__str__)().split()).rstrip(".")
+        is_text = any(argument.startswith("-") and " " in argument for argument in arguments) and "option" in message
+        hint = "put `--` before a text that starts with a dash" if is_text else f"see `{program} --help`"
+        raise HandoffError(message, hint) from None
+    except SystemExit as stop:
+        # Typer ends with 1 on a closed pipe, which here would mean "no match".
+        if isinstance(stop.__context__, BrokenPipeError):
+            return 0
+        raise
+    return status if isinstance(status, int) else 0

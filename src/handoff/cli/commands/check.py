@@ -1,0 +1,23 @@
+from typing import Annotated
+
+import typer
+
+from handoff.cli import output
+from handoff.cli.options import Json
+from handoff.session.checking import problems
+from handoff.workspace.repository import open_workspace
+
+
+def command(
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Also fail on unrecorded work and changed citations.")
+    ] = False,
+    as_json: Json = False,
+) -> int:
+    """Fail on conflicts, duplicate ids, secrets or a large handoff."""
+    found = list(problems(open_workspace(), strict))
+    if as_json:
+        output.say_json({"ok": not found, "problems": found})
+    else:
+        output.say("\n".join(found) or "No problems.")
+    return int(bool(found))

@@ -1,0 +1,79 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from handoff.agents.identity import identify
+from handoff.cli import output, views
+from handoff.cli.options import DryRun, Json, SessionId, Writer
+from handoff.cli.summary_input import edit_summary, read_markdown
+from handoff.documents.summary import Summary
+from handoff.documents.summary_reader import parse_summary
+from handoff.session.ending import commit_files, end_session, keeping_summary
+from handoff.workspace.repository import open_workspace
+
+Texts = list[str] | None
+
+
+def command(
+    title: Annotated[
+        str, typer.Argument(metavar="[TITLE]", help="One line about the session.", show_default=False)
+    ] = "",
+    done: Annotated[Texts, typer.Option("--done", metavar="TEXT", help="What was done.")] = None,
+    decision: Annotated[Texts, typer.Option("--decision", metavar="TEXT", help="A decision, and why.")] = None,
+    dead_end: Annotated[Texts, typer.Option("--dead-end", metavar="TEXT", help="What did not work.")] = None,
+    learned: Annotated[
+        Texts, typer.Option("--learned", metavar="TEXT", help="A fact; cite code as `path:10-20`.")
+    ] = None,
+    state: Annotated[str | None, typer.Option("--state", metavar="TEXT", help="Replace the current state.")] = None,
+    next_: Annotated[Texts, typer.Option("--next", metavar="TEXT", help="Add a task.")] = None,
+    close: Annotated[Texts, typer.Option("--close", metavar="N|TEXT", help="Close a task, by number or text.")] = None,
+    file: Annotated[str | None, typer.Option("--file", metavar="PATH|-", help="Read Markdown from here.")] = None,
+    auto: Annotated[bool, typer.Option("--auto", help="Write the entry from git alone.")] = False,
+    commit: Annotated[
+        bool | None,
+        typer.Option("--commit/--no-commit", help="Commit the two files. Default: git config handoff.commit."),
+    ] = None,
+    dry_run: DryRun = False,
+    agent: Writer = None,
+    session: SessionId = None,
+    as_json: Json = False,
+) -> None:
+    """Record the session in the log, and rewrite the handoff.
+
+    The summary comes from the options (all but --state can be repeated), from Markdown on stdin or
+    in --file, or from both. With none of these, a terminal opens $EDITOR.
+    """
+    summary = Summary(
+        title,
+        done=tuple(done or ()),
+        decisions=tuple(decision or ()),
+        dead_ends=tuple(dead_end or ()),
+        learned=tuple(learned or ()),
+        state=state,
+        next=tuple(next_ or ()),
+        close=tuple(close or ()),
+    )
+    workspace = open_workspace()
+    text = read_markdown(workspace, file, has_flags=auto or not summary.is_empty)
+    if text is None:
+        summary, text = edit_summary(workspace), ""
+    with keeping_summary(workspace, summary, text, enabled=not dry_run):
+        summary = summary.joined(parse_summary(text)) if text.strip() else summary
+        ended = end_session(workspace, identify(workspace.store, agent, session), summary, auto, dry_run)
+    output.remark_all(ended.remarks)
+    if dry_run:
+        preview = {"entry": ended.entries, "handoff": ended.handoff}
+        text = f"{ended.entries}\n{ended.handoff}" if ended.entries else views.ended_text(ended)
+        output.say_json(views.ended_json(ended) | preview) if as_json else output.say(text.rstrip())
+        return
+    if file and Path(file).resolve().parent == workspace.store.folder:
+        Path(file).unlink()
+    if not as_json:
+        output.say(views.ended_text(ended))
+    wants_commit = workspace.git.is_on("handoff.commit") if commit is None else commit
+    committed = commit_files(workspace, ended.title) if wants_commit else ""
+    if as_json:
+        output.say_json(views.ended_json(ended) | {"commit": committed or None})
+    elif committed:
+        output.say(f"Committed {committed}.")

@@ -1,0 +1,49 @@
+import sys
+from typing import Annotated
+
+import typer
+
+from handoff.cli import output
+from handoff.cli.answers import print_results
+from handoff.cli.options import ByAgent, Json, Most, OnBranch, Since, Until
+from handoff.errors import HandoffError
+from handoff.search.filters import make_filter
+from handoff.search.recall import Question, recall
+from handoff.workspace.repository import open_workspace
+
+_LONG_BUILD = 1000
+
+
+def command(
+    words: Annotated[list[str], typer.Argument(metavar="QUESTION", help="Any text; it may name a date.")],
+    most: Most = 5,
+    keyword: Annotated[bool, typer.Option("--keyword", help="Use keywords only.")] = False,
+    semantic: Annotated[bool, typer.Option("--semantic", help="Add a local model; downloads it once.")] = False,
+    since: Since = None,
+    until: Until = None,
+    agent: ByAgent = None,
+    branch: OnBranch = None,
+    as_json: Json = False,
+) -> int:
+    """Ask the log a question, and get ranked entries and facts."""
+    if keyword and semantic:
+        raise HandoffError("--keyword and --semantic exclude each other", "give one of them")
+    question = Question(
+        " ".join(words), most, make_filter(since, until, agent, branch), semantic if keyword or semantic else None
+    )
+    workspace = open_workspace()
+    if sys.stderr.isatty():
+        from handoff.cli.terminal import progress_bar
+
+        with progress_bar() as progress:
+            results = recall(workspace, question, output.remark, progress)
+    else:
+        results = recall(workspace, question, output.remark, _announce)
+    return print_results(
+        results, workspace.config.worklog, as_json, "nothing found; try other words, or `handoff search`"
+    )
+
+
+def _announce(task: str, done: int, total: int) -> None:
+    if done == 1 and total >= _LONG_BUILD:
+        output.remark(f"{task.lower()} ({total:,} entries), once")

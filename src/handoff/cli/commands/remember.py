@@ -1,0 +1,38 @@
+from typing import Annotated, Literal
+
+import typer
+
+from handoff.agents.identity import identify
+from handoff.cli import output, views
+from handoff.cli.options import Cites, Json, SessionId, Writer
+from handoff.session.recording import NewFact, remember
+from handoff.workspace.repository import open_workspace
+
+Kind = Literal["convention", "preference", "context", "solution"]
+
+
+def command(
+    text: Annotated[str, typer.Argument(metavar="FACT", help="One sentence that will still matter.")],
+    cite: Cites = None,
+    kind: Annotated[Kind | None, typer.Option("--kind", help="Default: context.")] = None,
+    reason: Annotated[str, typer.Option("--reason", metavar="TEXT", help="Why it holds.", show_default=False)] = "",
+    pin: Annotated[bool, typer.Option("--pin", help="Rank it first, and never let it expire.")] = False,
+    replaces: Annotated[
+        str, typer.Option("--replaces", metavar="ID", help="Retire this fact.", show_default=False)
+    ] = "",
+    agent: Writer = None,
+    session: SessionId = None,
+    as_json: Json = False,
+) -> None:
+    """Store a fact, and print its id.
+
+    A cited fact lives for as long as the cited code is unchanged. An uncited one expires after 28 days.
+    """
+    workspace = open_workspace()
+    new = NewFact(text, tuple(cite or ()), kind or "", reason, pin, replaces)
+    item, remarks = remember(workspace, identify(workspace.store, agent, session), new)
+    output.remark_all(remarks)
+    if as_json:
+        output.say_json(views.fact_json(item))
+    else:
+        output.say(item.fact.id)

@@ -1,0 +1,17 @@
+from handoff.cli import output
+from handoff.session.merging import resolve
+from handoff.workspace.repository import open_workspace
+
+
+def command() -> int:
+    """Mend a merge conflict in the two files.
+
+    Does what the merge driver would have done, and stages the result. Exits 1 if something is left
+    for you to decide.
+    """
+    outcome = resolve(open_workspace())
+    for name, line in outcome.items():
+        output.say(f"{name}:{line}: both sides changed the same text; edit it by hand" if line else f"resolved {name}")
+    if not outcome:
+        output.say("There is no conflict.")
+    return int(any(outcome.values()))

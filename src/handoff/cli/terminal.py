@@ -1,0 +1,97 @@
+"""Rich output, for a person at a terminal.
+
+Users' text only ever goes in as `Text`. As markup or through rich's Markdown it would lose
+`[x]`, `Vec<T>` and the underscores of `__init__.py`.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from rich.console import Console, RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from handoff.documents.text import without_controls
+
+if TYPE_CHECKING:
+    from handoff.search.database import Progress
+
+_WORTH_A_BAR = 200
+console = Console(markup=False, emoji=False, highlight=False)
+
+
+def plain(text: str, style: str = "") -> Text:
+    return Text(without_controls(text), style)
+
+
+def inline(text: str, style: str = "") -> Text:
+    """Code spans in colour and bold text in bold."""
+    styled = Text(style=style)
+    for index, piece in enumerate(re.split(r"(`[^`\n]+`|(?<![\w*])\*\*[^*\n]+\*\*)", without_controls(text))):
+        if index % 2 == 0:
+            styled.append(piece)
+        else:
+            styled.append(*((piece, "cyan") if piece[0] == "`" else (piece[2:-2], "bold")))
+    return styled
+
+
+def grid(rows: Iterable[Iterable[RenderableType]], labels: int = 1, gap: int = 1) -> Table:
+    """The first `labels` columns keep their width, and the last wraps beside them."""
+    table = Table.grid(padding=(0, gap))
+    for _ in range(labels):
+        table.add_column(no_wrap=True)
+    table.add_column(overflow="fold")
+    for row in rows:
+        table.add_row(*row)
+    return table
+
+
+def show(renderable: RenderableType = "", indent: int = 0) -> None:
+    console.print(Padding(renderable, (0, 0, 0, indent), expand=False) if indent else renderable)
+
+
+def show_heading(title: str, style: str = "bold") -> None:
+    show()
+    show(plain(title, style))
+
+
+def show_markdown(text: str, indent: int = 0) -> None:
+    in_fence = False
+    for line in text.split("\n"):
+        heading = re.match(r"#{1,6} (.*)", line)
+        item = re.match(r"( *)([-*+]|\d+[.)]) (.*)", line)
+        if line.lstrip().startswith("```") or in_fence:
+            in_fence ^= line.lstrip().startswith("```")
+            show(plain(line, "dim"), indent)
+        elif heading:
+            show(inline(heading[1], "bold"), indent)
+        elif item:
+            marker = "•" if len(item[2]) == 1 else item[2]
+            show(grid([(plain(marker, "dim"), inline(item[3]))]), indent + min(len(item[1]), 12))
+        else:
+            show(inline(line.lstrip(" ")), indent + min(len(line) - len(line.lstrip(" ")), 12) if line else 0)
+
+
+@contextmanager
+def progress_bar() -> Iterator["Progress"]:
+    """Appears only for work that is long enough to need one."""
+    from rich.progress import Progress as Bar
+
+    bar = Bar(console=Console(stderr=True), transient=True)
+    tasks = {}
+
+    def advance(task: str, done: int, total: int) -> None:
+        if task not in tasks and (total >= _WORTH_A_BAR or task.startswith("Embedding")):
+            bar.start()
+            tasks[task] = bar.add_task(task, total=total)
+        if task in tasks:
+            bar.update(tasks[task], completed=done)
+
+    try:
+        yield advance
+    finally:
+        if tasks:
+            bar.stop()
