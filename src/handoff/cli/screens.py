@@ -68,7 +68,7 @@ def show_entries(records: list[Record], indent: int = 0) -> None:
     def title(record: Record) -> Text:
         kind = {"rebuilt": "reconstructed", "auto": "automatic"}.get(record.kind)
         about = " · ".join(filter(None, (record.agent, record.branch, kind)))
-        return Text.assemble(inline(record.title or "(no title)"), plain(about and f"  {about}", "dim"))
+        return Text.assemble(inline(record.label), plain(about and f"  {about}", "dim"))
 
     rows = ((plain(day_and_time(r.date), "green"), plain(r.id, "dim"), title(r)) for r in records)
     show(grid(rows, labels=2, gap=2), indent)

@@ -4,6 +4,7 @@ from itertools import groupby
 
 from handoff.cli import output, views
 from handoff.documents.entry import Record
+from handoff.documents.text import clean
 from handoff.search.grep import Row, Search
 
 
@@ -13,7 +14,7 @@ def print_by_entry(search: Search, before: int, after: int, whole: bool, as_json
         (entry and search.log.read(entry), list(group))
         for entry, group in groupby(rows, key=lambda row: search.log.entry_at_line(row.number))
     ]
-    groups = [(record, group) for record, group in groups if any(row.is_match for row in group) or not whole]
+    groups = [(record, group) for record, group in groups if any(row.is_match for row in group)]
     if as_json and whole:
         output.say_json([views.entry_json(record) for record, _ in groups if record])
     elif as_json:
@@ -27,7 +28,7 @@ def print_by_entry(search: Search, before: int, after: int, whole: bool, as_json
 
 def _hit_json(record: Record | None, row: Row) -> views.Json:
     entry = {name: record and getattr(record, name) for name in ("id", "date", "title")}
-    return {"line": row.number, "text": row.text, "match": row.is_match} | entry
+    return {"line": row.number, "text": clean(row.text), "match": row.is_match} | entry
 
 
 def _say(search: Search, record: Record | None, rows: list[Row], whole: bool) -> None:
@@ -46,7 +47,6 @@ def _show(search: Search, record: Record | None, rows: list[Row], whole: bool) -
 
     from handoff.cli.screens import entry_heading
     from handoff.cli.terminal import grid, plain, show
-    from handoff.documents.text import clean
 
     def highlighted(line: str, is_match: bool) -> Text:
         text = plain(clean(line), "" if is_match else "dim")

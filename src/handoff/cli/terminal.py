@@ -4,6 +4,7 @@ Users' text only ever goes in as `Text`. As markup or through rich's Markdown it
 `[x]`, `Vec<T>` and the underscores of `__init__.py`.
 """
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -20,7 +21,9 @@ if TYPE_CHECKING:
     from handoff.search.database import Progress
 
 _WORTH_A_BAR = 200
-console = Console(markup=False, emoji=False, highlight=False)
+console = Console(
+    markup=False, emoji=False, highlight=False, color_system=None if os.environ.get("NO_COLOR") else "auto"
+)
 
 
 def plain(text: str, style: str = "") -> Text:

@@ -16,7 +16,7 @@ def report(outcome: Outcome, dry_run: bool, when_unchanged: str) -> None:
             output.say(redact("\n".join(diff)))
     if outcome.git_config:
         output.say(f"{'would update' if dry_run else 'updated'} .git/config ({', '.join(outcome.git_config)})")
-    if not outcome.plan.edits and not outcome.git_config:
+    if not (outcome.plan.edits or outcome.git_config or outcome.plan.skipped):
         output.say(when_unchanged)
     output.remark_all(f"left alone: {reason}" for reason in outcome.plan.skipped)
     if outcome.steps:

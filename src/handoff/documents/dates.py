@@ -3,27 +3,28 @@
 import re
 from datetime import date, datetime, time, timedelta, timezone
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
-# English first; then German, French, Spanish, Portuguese, Italian and Russian.
+# English first; then German, French, Spanish, Portuguese, Italian, Dutch, Polish and Russian.
 _MONTH_NAMES = (
-    "january jan januar janvier enero janeiro gennaio января",
-    "february feb februar février febrero fevereiro febbraio февраля",
-    "march mar märz mars marzo março марта",
-    "april apr avril abril aprile апреля",
-    "may mai mayo maio maggio мая",
-    "june jun juni juin junio junho giugno июня",
-    "july jul juli juillet julio julho luglio июля",
-    "august aug août agosto августа",
-    "september sep sept septembre septiembre setembro settembre сентября",
-    "october oct oktober okt octobre octubre outubro ottobre октября",
-    "november nov novembre noviembre novembro ноября",
-    "december dec dezember dez décembre diciembre dezembro dicembre декабря",
+    "january jan januar janvier enero janeiro gennaio januari stycznia января",
+    "february feb februar février febrero fevereiro febbraio februari lutego февраля",
+    "march mar märz mars marzo março maart marca марта",
+    "april apr avril abril aprile kwietnia апреля",
+    "may mai mayo maio maggio mei maja мая",
+    "june jun juni juin junio junho giugno czerwca июня",
+    "july jul juli juillet julio julho luglio lipca июля",
+    "august aug août agosto augustus sierpnia августа",
+    "september sep sept septembre septiembre setembro settembre września сентября",
+    "october oct oktober okt octobre octubre outubro ottobre października октября",
+    "november nov novembre noviembre novembro listopada ноября",
+    "december dec dezember dez décembre diciembre dezembro dicembre grudnia декабря",
 )
 MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
 
 _DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th|er)?"
-_NAME = r"(?P<name>[^\W\d_]{3,10})\.?"
+_NAME = r"(?P<name>[^\W\d_]{3,12})\.?"
 _YEAR = r"(?P<y>(?:19|20)\d\d)(?!\d)"
 _UNTIL = r" ?(?:[-–~〜&]|to) ?"
 _WITH_YEAR = (
@@ -33,15 +34,19 @@ _WITH_YEAR = (
     rf"(?<!\d)(?:\d\d?(?: [A-Za-z]{{3,9}})?[-–])?{_DAY}\.?[ -](?:of |de )?{_NAME},?[ -](?:de )?{_YEAR}",
     rf"\b{_NAME} {_DAY}(?:{_UNTIL}(?:[A-Za-z]{{3,9}} )?\d\d?(?:st|nd|rd|th)?)?,? {_YEAR}",
     rf"(?<!\d){_YEAR}[ -]{_NAME}[ -]{_DAY}(?!\d)",
+    rf"(?<!\d)(?P<d>\d\d?) tháng (?P<m>\d\d?),? (?:năm )?{_YEAR}",
     r"(?<![\w.-])(?P<y>20\d\d)(?P<m>[01]\d)(?P<d>[0-3]\d)(?![^\W_])",
 )
 _WITHOUT_YEAR = (
     r"(?<!\d)(?P<m>\d\d?) ?[月월] ?(?P<d>\d\d?) ?[日일]",
     rf"\b{_NAME} {_DAY}(?![\w.:])",
     rf"(?<![\w.]){_DAY}\.? (?:of |de )?{_NAME}",
-    # Two-digit years cannot be told from days, so such a date marks an entry but dates nothing.
-    r"(?<![\w.])(?P<short>\d\d?(?P<sep>[-/])\d\d?(?P=sep)\d\d|\d\d\.\d\d\.\d\d)(?![\w.])",
-    r"^\W{0,4}?(?P<bare>(?P<a>\d\d?)(?P<sep>[-/]|\.(?=\d\d?\.))(?P<b>\d\d?)\.?)(?![\w./-])",
+    r"^\W{0,4}?(?P<bare>(?P<a>\d\d?)(?P<sep>[-/]|\.(?=\d\d?(?:\.|$)))(?P<b>\d\d?)\.?)(?![\w./-])",
+)
+_WITH_SHORT_YEAR = (
+    r"(?<![\w.])(?:\d\d?[-–])?(?P<a>\d\d?)(?P<sep>[-/])(?P<b>\d\d?)(?P=sep)(?P<short>\d\d)(?![\w./])",
+    r"(?<![\w.])(?P<a>\d\d)(?P<sep>\.)(?P<b>\d\d)\.(?P<short>\d\d)(?!\.?\w)",
+    r"(?<![\w.#-])(?P<y>[12]\d)(?P<m>[01]\d)(?P<d>[0-3]\d)(?![\w.-])",
 )
 _TIME = (
     r"(?:T|[ ,_@·|—–-]{0,4}(?:[(（][^()（）]{1,9}[)）][ ,-]{0,3})?(?:at |[(\[~])?)"
@@ -49,6 +54,9 @@ _TIME = (
     r"(?: ?(?P<zone>Z\b|(?:UTC|GMT)?(?:\+|(?<= )-|(?<=:\d\d:\d\d)-)[01]\d:?[0-5]\d|UTC\b|GMT\b|[A-Z]{1,3}[SD]?T\b)"
     r"| ?[-–~] ?\d\d?:\d\d)?"
 )
+
+
+Day = tuple[int, int, int]
 
 
 class Written(NamedTuple):
@@ -60,12 +68,9 @@ class Written(NamedTuple):
     start: int
     end: int
     clock: time | None = None
-    swappable: bool = False  # 02/04/2025: read day first, but the other way is a date too
-    month_first: bool | None = None  # known only for 28/03/2025 and 03/28/2025
+    readings: tuple[Day | None, ...] = ()  # of 02/04/25: day first, month first and year first
+    is_brief: bool = False  # without a full year, it is a date only where one is expected
     doubtful: bool = False  # 1-2 may as well be a section number
-
-    def swapped(self) -> "Written":
-        return self._replace(month=self.day, day=self.month) if self.swappable else self
 
     def iso(self) -> str | None:
         if not self.year:
@@ -84,51 +89,55 @@ def find_date(line: str) -> Written | None:
     line = line[:400]
     if not _compiled(r"\d").search(line):
         return None
-    for patterns in (_WITH_YEAR, _WITHOUT_YEAR):
+    for patterns in (_WITH_YEAR, _WITH_SHORT_YEAR, _WITHOUT_YEAR):
         best = None
         for pattern in patterns:
-            found = next(filter(None, map(_read, _compiled(pattern).finditer(line))), None)
+            found = _first_match(_compiled(pattern), line)
             if found and (best is None or found.start < best.start):
                 best = found
                 if found.start == 0:
                     break
         if best:
-            return _with_clock(line, best)
+            return _with_clock(line, best._replace(is_brief=patterns is not _WITH_YEAR))
     return None
+
+
+def _first_match(pattern: re.Pattern[str], line: str) -> Written | None:
+    """A match that is no date may overlap one that is: `Entry 1 – May 14, 2026`."""
+    position = 0
+    while found := pattern.search(line, position):
+        if written := _read(found):
+            return written
+        position = found.start() + 1
+    return None
+
+
+def _valid(year: int, month: int, day: int) -> Day | None:
+    year += 2000 if 0 < year < 100 else 0
+    try:
+        date(year or 2000, month, day)
+    except ValueError:
+        return None
+    return year, month, day
 
 
 def _read(found: re.Match[str]) -> Written | None:
     parts = found.groupdict()
     span = found.span("bare" if parts.get("bare") else 0)
-    if parts.get("short"):
-        return Written(0, 0, 0, *span)
-    year = int(parts.get("y") or 0)
-    if parts.get("a"):
-        written = _read_numbers(year, parts["a"], parts["b"], parts["sep"], span)
-    else:
+    year = int(parts.get("y") or parts.get("short") or 0)
+    if not parts.get("a"):
         month = MONTHS.get(parts["name"].lower(), 0) if parts.get("name") else int(parts["m"])
-        written = Written(year, month, int(parts["d"]), *span)
-    try:
-        date(year or 2000, written.month, written.day)
-    except ValueError:
-        return None
-    return written
-
-
-def _read_numbers(year: int, first: str, second: str, separator: str, span: tuple[int, int]) -> Written:
-    month_first = True if int(second) > 12 else False if int(first) > 12 else None
-    reads_month_first = (not year and separator != ".") if month_first is None else month_first
-    month, day = (first, second) if reads_month_first else (second, first)
-    is_open = month_first is None
-    return Written(
-        year,
-        int(month),
-        int(day),
-        *span,
-        swappable=is_open and separator != ".",
-        month_first=month_first if year else None,
-        doubtful=not year and is_open and "0" not in (first[0], second[0]),
+        day = _valid(year, month, int(parts["d"]))
+        return day and Written(*day, *span)
+    first, second = int(parts["a"]), int(parts["b"])
+    readings = (
+        _valid(year, second, first),
+        None if parts["sep"] == "." else _valid(year, first, second),
+        _valid(first, second, year) if parts.get("short") and len(parts["a"]) == 2 else None,
     )
+    day = next(filter(None, readings if year else readings[::-1]), None)
+    doubtful = not year and max(first, second) <= 12 and "0" not in (parts["a"][0], parts["b"][0])
+    return day and Written(*day, *span, readings=readings, doubtful=doubtful)
 
 
 def _with_clock(line: str, written: Written) -> Written:
@@ -150,19 +159,18 @@ def _zone(name: str) -> timezone | None:
 
 
 def settle_day_and_month(dates: list[Written]) -> list[Written]:
-    """Read 02/04/2025 the way the file's other dates are written, or else so that they lie closest."""
-    if not any(written.swappable and written.year for written in dates):
+    """Read 02/04/25 in the order that fits the most of the file's dates, and then puts them closest together."""
+    if not any(written.readings for written in dates):
         return dates
-    swapped = [written.swapped() if written.year else written for written in dates]
-    votes = [written.month_first for written in dates if written.month_first is not None]
-    if votes:
-        return swapped if sum(votes) * 2 > len(votes) else dates
-    return min(dates, swapped, key=_distance_travelled)
 
+    def misfit(order: int) -> tuple[int, int]:
+        days = [written.readings[order] if written.readings else written[:3] for written in dates]
+        numbers = [year * 372 + month * 31 + day for year, month, day in filter(None, days)]
+        return days.count(None), sum(abs(later - earlier) for earlier, later in pairwise(numbers))
 
-def _distance_travelled(dates: list[Written]) -> int:
-    days = [written.year * 372 + written.month * 31 + written.day for written in dates if written.year]
-    return sum(abs(later - earlier) for earlier, later in zip(days, days[1:], strict=False))  # noqa: RUF007
+    order = min(range(3), key=misfit)
+    settled = ((written.readings[order] if written.readings else None, written) for written in dates)
+    return [written._replace(year=day[0], month=day[1], day=day[2]) if day else written for day, written in settled]
 
 
 def instant(iso: str | None, zone: timezone = timezone(timedelta(0))) -> datetime | None:

@@ -6,11 +6,14 @@ from typing import NamedTuple
 
 from handoff.documents import markdown
 from handoff.documents.dates import heading_time
+from handoff.documents.text import clip
 
 FORMAT = 1
 DONE, DECISIONS, DEAD_ENDS, LEARNED, STATE = "Done", "Decisions", "Dead ends", "Learned", "State"
 NEXT, CLOSED, NOTES, RESCUED, CHANGES = "Next", "Closed", "Notes", "Kept from the handoff", "Changes"
 SECTION_ORDER = (DONE, DECISIONS, DEAD_ENDS, LEARNED, STATE, NEXT, CLOSED, NOTES, RESCUED, CHANGES)
+# The sections that tell of a session, and what marks their lines where the heading is not shown.
+LEADS = {DONE: "", DEAD_ENDS: "Dead end: ", DECISIONS: "Decision: "}
 _PROSE_SECTIONS = (STATE, NOTES, RESCUED)
 
 # An entry's `kind`, from the one that says least about its session to the one that says most.
@@ -48,6 +51,12 @@ class Record(NamedTuple):
         """What a reader sees."""
         text = markdown.without_hidden(self.source)
         return markdown.unescape(text) if self.marks else text
+
+    @property
+    def label(self) -> str:
+        """The title, or for an entry that has none its first words."""
+        lines = (line.replace("**", "").strip("#-*>| \t") for line in self.source[:2000].split("\n")[bool(self.date) :])
+        return self.title or clip(next(filter(None, lines), ""), 100)
 
 
 def parse_marks(text: str) -> dict[str, str]:

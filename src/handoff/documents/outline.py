@@ -15,6 +15,7 @@ _SAYS_NEWEST_FIRST = (
     r"(?i)(?:newest|latest|most recent|new)\b[^.\n]{0,40}\b(?:first|top)|reverse.chron|최신[^.\n]{0,20}위"
     r"|新しい[^。\n]{0,20}上|最新[^。\n]{0,20}[上前]|倒序"
 )
+_NUMBERED_GROUP = r"\W*\w+ \d{1,2}\b"
 _SHORT_PREAMBLE_LINES = 60
 
 # Offset, end, id, title and date. A plain tuple, as there can be tens of thousands to cache.
@@ -94,11 +95,13 @@ def _top(data: bytes, skeleton: Skeleton, starts: list[Start]) -> int:
     if not starts:
         return _top_without_entries(data, skeleton)
     top = starts[0].offset if starts[0].above is None else starts[0].above
-    for heading in reversed([heading for heading in skeleton.headings if heading.start < top]):
-        names_a_period = _is_period(heading.text) and not data[heading.end : top].strip()
-        if names_a_period or (heading.level == 2 and heading.written and heading.written.year):
-            is_entry_like = heading.written and leads_with_date(heading.text, heading.written)
-            top = heading.start if names_a_period or is_entry_like else top
+    above = [heading for heading in skeleton.headings if heading.start < top]
+    for heading in reversed(above):
+        is_like_an_entry = heading.level == 2 and heading.written and leads_with_date(heading.text, heading.written)
+        # `## March 2025` or `## Phase 1` stays with the entries that it groups.
+        is_a_group = heading.level > 1 and (_is_period(heading.text) or re.match(_NUMBERED_GROUP, heading.text))
+        if is_like_an_entry or (is_a_group and not data[heading.end : top].strip()):
+            top = heading.start
     # An entry inside an HTML list or block would not be rendered.
     if data[top : top + 20].lstrip().startswith(b"<"):
         top = max(data.rfind(b"\n\n", 0, top) + 2, data.rfind(b"\n\r\n", 0, top) + 3)

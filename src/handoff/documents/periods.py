@@ -23,6 +23,12 @@ _RELATIVE = (
 )
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _NUMBERS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
+# Beside a date, these ask for whatever happened then, and would only find other days' entries.
+_ANY_ACTIVITY = (
+    r"(?i)\b(?:work(?:ed|ing)?|happen(?:ed)?|done|changed?s?|sessions?|went|get|got)\b"
+    r"|\b(?:한|일[은이을들]?|한일|했\w*|뭐\w*|뭘|무엇\w*|무슨|어떤|있었\w*|작업\w*|내용\w*|알려\w*)(?!\w)"
+    r"|[はに]?何を?(?:した|しました|やった)\w*|の作業|やったこと|做了(?:什么|什麼|哪些)"
+)
 _PARTICLE = r"(?:에는|에서|에|의|은|는)?"
 
 
@@ -52,7 +58,8 @@ def split_period(question: str, today: date) -> tuple[Period | None, str]:
 
 
 def _without(question: str, start: int, end: int) -> str:
-    return question[:start] + " " + re.sub(f"^{_PARTICLE}", "", question[end:])
+    rest = question[:start] + " " + re.sub(f"^{_PARTICLE}", "", question[end:])
+    return re.sub(_ANY_ACTIVITY, " ", rest)
 
 
 Found = tuple[Period, re.Match[str]] | None

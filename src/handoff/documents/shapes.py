@@ -13,7 +13,7 @@ from handoff.documents.titles import counter_of, leads_with_date, title_of
 _SNAPSHOT = re.compile(r"(?i)\b(?:as of|updated|since|until|due|deadline)\W{0,3}$|(?:更新|截至|업데이트|갱신)\W{0,3}$")
 _SNAPSHOT_AFTER = re.compile(r"\W{0,2}(?:기준|時点|現在)")
 _DATE_LABEL = re.compile(r"[\W_]{0,8}((?:[^\W\d_]+[ /]?){0,3})[\s*_:：|`(\[]{0,8}")
-_NOT_A_START = re.compile(r"(?i)last|due|deadline|next|target|最終|最后|최종|마지막|마감")
+_NOT_A_START = re.compile(r"(?i)last|generated|due|deadline|next|target|最終|最后|최종|마지막|마감")
 _TEMPLATE = re.compile(r"(?i)yyyy|\b(?:template|example|format)\W*$|템플릿|テンプレート|模板")
 
 
@@ -49,22 +49,36 @@ def dated_headings(data: bytes, skeleton: Skeleton) -> dict[int, Written | None]
     """Headings that are dated in their own line or in the lines just below, and their like."""
     headings = skeleton.headings
     dated = {index: heading.written for index, heading in enumerate(headings) if _is_dated(heading)}
-    if any(written and written.year for written in dated.values()):
-        dated = {i: w for i, w in dated.items() if w and (w.year or leads_with_date(headings[i].text, w))}
     if all(written and written.doubtful for written in dated.values()):
         dated = {}
     chosen = _outermost(headings, dated)
     for index, written in _dated_in_body(data, headings, chosen).items():
         chosen[index] = written
     chosen = _outermost(headings, chosen) if chosen.keys() - dated.keys() else chosen
-    return _with_siblings(headings, chosen)
+    return _with_siblings(headings, _records_around(headings, chosen))
 
 
 def _is_dated(heading: Heading) -> bool:
     written = heading.written
     if written is None or _SNAPSHOT_AFTER.match(heading.text, written.end):
         return False
+    if written.is_brief and not _leads(heading) and heading.text[written.end :].strip(" )）]*"):
+        return False
     return written.start == 0 or not _SNAPSHOT.search(heading.text[: written.start])
+
+
+def _records_around(headings: list[Heading], chosen: dict[int, Written | None]) -> dict[int, Written | None]:
+    """Where each title has one section with a date in passing, the entry is all that stands under the title."""
+    titles = [index for index, heading in enumerate(headings) if heading.level == 1]
+    if not chosen or len(chosen) != len(titles) or any(_leads(headings[index]) for index in chosen):
+        return chosen
+    pairs = list(zip(titles, sorted(chosen), strict=True))
+    if any(titles[bisect_right(titles, index) - 1] != title or index < title for title, index in pairs):
+        return chosen
+    # A lone date far down a document does not make it a session.
+    if len(pairs) == 1 and pairs[0][1] > titles[0] + 1:
+        return chosen if headings[pairs[0][1]].written else {}
+    return {title: chosen[index] for title, index in pairs if len(pairs) > 1 or not headings[index].written} or chosen
 
 
 def _outermost(headings: list[Heading], dated: dict[int, Written | None]) -> dict[int, Written | None]:
@@ -118,7 +132,7 @@ def _dated_in_body(
     if chosen:
         usual = Counter(headings[index].level for index in chosen).most_common(1)[0][0]
         by_level = {n: found for n, found in by_level.items() if n == usual or len(found) > len(chosen)}
-    level = max(by_level, key=lambda level: (len(by_level[level]), level), default=0)
+    level = max(by_level, key=lambda n: (len(by_level[n]), n if len(by_level[n]) > 1 else -n), default=0)
     return by_level.get(level, {})
 
 
@@ -127,10 +141,10 @@ def body_date(body: bytes) -> Written | None:
         if b"20" not in raw and b"19" not in raw:
             continue
         text, written = read_line(raw)
-        label = written and written.year and _DATE_LABEL.fullmatch(text[: written.start][:60])
+        label = written and not written.is_brief and _DATE_LABEL.fullmatch(text[: written.start][:60])
         if written and label and not _NOT_A_START.search(label[1]):
             is_labelled = not label[1] or re.search("[:：|]", text[: written.start])
-            if is_labelled and (label[1] or len(text) - written.end < 30):
+            if is_labelled and (label[1] or (len(text) - written.end < 30 and "|" not in text)):
                 return written
     return None
 
@@ -202,9 +216,10 @@ def dated_lines(data: bytes, skeleton: Skeleton) -> list[Start]:
     kinds: dict[str, list[Start]] = defaultdict(list)
     heading_offsets = [heading.start for heading in skeleton.headings] + [len(data)]
     pattern = rb"^(?:[ \t]{0,16}(?=<(?:li|p|h\d|summary)\b)| ?)(?=[^\s#])(?=[^\n]{0,60}\d)[^\n]*"
+    has_bare_table = re.search(rb"\n:?-{3,}:? *\|", data) is not None
     for found in _plain_lines(data, skeleton, pattern):
         text = read_line(found[0])[0]
-        if text.startswith("|"):
+        if text.startswith("|") or (has_bare_table and "|" in text):
             if row := _table_row(text, found):
                 kinds["row"].append(row)
             continue

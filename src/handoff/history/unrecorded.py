@@ -136,5 +136,5 @@ def _since_entry_by_hand(workspace: Workspace, unrecorded: Unrecorded) -> Unreco
     def is_newer(path: str) -> bool:
         return not os.path.lexists(workspace.root / path) or (workspace.root / path).lstat().st_mtime > saved
 
-    commits = [commit for commit in unrecorded.commits if commit.committed >= int(saved)]
+    commits = [commit for commit in unrecorded.commits if commit.committed > saved]
     return unrecorded._replace(commits=commits, files=list(filter(is_newer, unrecorded.files)))

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from handoff import __version__
 from handoff.documents import markdown
-from handoff.documents.entry import Record
+from handoff.documents.conflicts import conflict_line
+from handoff.documents.entry import CLOSED, LEADS, NEXT, SECTION_ORDER, Record
 from handoff.documents.words import terms
 from handoff.documents.worklog import Worklog
 from handoff.search.database import Progress
@@ -18,6 +19,8 @@ from handoff.workspace.repository import Workspace
 # A passage's row number is its entry's, shifted by this, plus its own place in the entry.
 PASSAGE_BITS = 20
 _LONGEST_LINE = 600
+# Out of its section, a dead end or a plan would read like something that was done.
+_LEADS = LEADS | {NEXT: "Next: ", CLOSED: "Closed: "}
 # Positions are counted from the bottom of the log, so that a new entry changes no other row.
 _SCHEMA = (
     "CREATE TABLE IF NOT EXISTS state (stamp, entries, passages, lines, conflict)",
@@ -56,10 +59,15 @@ def searchable_lines(title: str, source: str) -> list[str]:
     first, *rest = source.split("\n")
     is_ours = rest[:1] and markdown.HIDDEN.match(rest[0])
     lines = [title if first.startswith("#") else first]
-    boilerplate = r"### (?:Done|Decisions|Dead ends|Learned|State|Next|Closed|Notes|Changes)$|(?:Agent|Author): "
+    lead = ""
     for line in rest:
-        if not line.strip("-`| \t") or markdown.HIDDEN.match(line) or (is_ours and re.match(boilerplate, line)):
+        if is_ours and line.startswith("### ") and line[4:] in SECTION_ORDER:
+            lead = _LEADS.get(line[4:], "")
             continue
+        is_byline = is_ours and line.startswith(("Agent: ", "Author: "))
+        if is_byline or not line.strip("-`| \t") or markdown.HIDDEN.match(line):
+            continue
+        line = lead + line[2:] if lead and line.startswith("- ") else line
         if len(line) > _LONGEST_LINE and "<!-- handoff" not in line:
             lines += re.findall(rf".{{1,{_LONGEST_LINE}}}(?:[.。!?]\s|\s|$)|.{{1,{_LONGEST_LINE}}}", line)
         else:
@@ -98,8 +106,6 @@ def _state(connection: sqlite3.Connection) -> State | None:
 
 
 def _update(connection: sqlite3.Connection, log: Worklog, stamp: str, progress: Progress) -> State:
-    from handoff.documents.conflicts import conflict_line
-
     total_lines = log.data.count(b"\n")
     known = {row[0]: row[1:] for row in connection.execute("SELECT content, row, age, from_bottom FROM entries")}
     view, new, moved = memoryview(log.data), [], []

@@ -39,7 +39,7 @@ class Model:
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
         try:
-            tokenizer = Tokenizer.from_file(str(self._words))
+            tokenizer = Tokenizer.from_file(str(self._words)).compile()
             onnxruntime.disable_telemetry_events()
             return tokenizer, onnxruntime.InferenceSession(str(self._weights), providers=["CPUExecutionProvider"])
         except Exception as error:

@@ -157,9 +157,8 @@ def _names_any(marks: dict[str, str], names: set[str]) -> bool:
 
 def _telling_lines(record: entries.Record, path: str) -> list[str]:
     """What the entry says of the file, or else what it decided or did."""
-    sections = entries.section_bodies(record.source)
     told = record.source.partition(f"\n### {entries.CHANGES}\n")[0]
     lines = searchable_lines(record.title, told)[1:]
     naming = [line for line in lines if path.rpartition("/")[2] in markdown.without_hidden(line)]
-    reasons = sections.get(entries.DECISIONS, "").split("\n")[:1]
+    reasons = [line for line in lines if line.startswith(entries.LEADS[entries.DECISIONS])][:1]
     return list(dict.fromkeys(filter(None, naming + reasons + lines)))[:2] or searchable_lines("", record.source)[1:3]

@@ -107,8 +107,9 @@ class Draft:
         return self.log_file.data[start:end].decode().replace("\r\n", "\n").rstrip()
 
     def _open_entry(self) -> OpenEntry:
-        last = self.session.entries[-1] if self.session and self.session.entries else ""
-        if last not in self.overview.spans or self._is_committed(last):
+        own = self.session.entries if self.session else []
+        last = next((name for name in reversed(own) if name in self.overview.spans), "")
+        if not last or self._is_committed(last):
             return OpenEntry(make_id())
         source = self.source_of(last)
         alone = Worklog(source.encode())
@@ -185,18 +186,22 @@ class Draft:
         if not dry_run:
             proof = re.findall("<!-- handoff id=.*", self.written[0])[0]
             new = self.handoff_file.data if handoff is None else handoff
+            self._note_entry_in_session()
             transaction.write_both(workspace, self.log_file, log.data, self.handoff_file, new, proof)
             with suppress(OSError):
-                self._after_saving(log, new)
+                self._fill_caches(log, new)
         return handoff or b""
 
-    def _after_saving(self, log: Worklog, handoff: bytes) -> None:
-        """Note the entry in the session, and fill the caches so that the next hook finds them warm."""
-        workspace = self.workspace
+    def _note_entry_in_session(self) -> None:
+        """Before the write, so that a repeat after a kill goes into the same entry."""
         if self.session:
             self.session.entries = list(dict.fromkeys([*self.session.entries, self.entry.id]))
             self.session.touch(self.now)
-            sessions.save(workspace.store, self.session)
+            sessions.save(self.workspace.store, self.session)
+
+    def _fill_caches(self, log: Worklog, handoff: bytes) -> None:
+        """The writer has all of this at hand, and the next hook should find it ready."""
+        workspace = self.workspace
         workspace.note_written(log)
         overview_of(workspace)
         workspace.from_log("facts", lambda _: self.facts_after)

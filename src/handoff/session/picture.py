@@ -69,7 +69,7 @@ def _newer_sessions(overview: Overview, handoff: Handoff, has_handoff: bool) -> 
     for record in overview.recent:
         if record.id == handoff.meta.get("entry"):
             # Only `end` leaves a `said` mark, and a later note takes it away.
-            is_extended = "said" not in record.marks and _told(record) - set(handoff.last.split("\n"))
+            is_extended = "said" not in record.marks and _has_untold_lines(record, handoff.last)
             return [*newer, record] if is_extended else newer
         moment = instant(record.date)
         if record.kind != entries.REBUILT and (moment is None or moment.date() >= updated.date() or moment > updated):
@@ -78,8 +78,7 @@ def _newer_sessions(overview: Overview, handoff: Handoff, has_handoff: bool) -> 
     return [record for record in newer if (instant(record.date) or updated) > updated]
 
 
-def _told(record: Record) -> set[str]:
+def _has_untold_lines(record: Record, last_session: str) -> bool:
     bodies = entries.section_bodies(record.source)
-    leads = {entries.DONE: "- ", entries.DECISIONS: "- Decision: ", entries.DEAD_ENDS: "- Dead end: "}
-    items = ((lead, item) for name, lead in leads.items() for item in markdown.bullets(bodies.get(name, "")))
-    return {lead + item.partition("\n")[0] for lead, item in items if item != record.title}
+    items = (item for name in entries.LEADS for item in markdown.bullets(bodies.get(name, "")))
+    return any(item.partition("\n")[0] not in last_session for item in items)

@@ -8,7 +8,6 @@ from handoff.documents.handoff_file import Handoff
 from handoff.documents.text import clip
 
 FROM_GIT = "Recorded from git: "
-_LEADS = {entries.DONE: "", entries.DEAD_ENDS: "Dead end: ", entries.DECISIONS: "Decision: "}
 _MOST_FROM_GIT = 3
 _NOTE_BYTES = 600
 
@@ -18,7 +17,7 @@ def last_session(title: str, sources: list[str], changes: bool) -> str:
     bodies = [entries.section_bodies(source) for source in sources]
     titles = [source.partition("\n")[0].partition(" — ")[2] for source in sources if " kind=end" in source]
     lines = [text for text in titles[:-1] if text != title]
-    for name, lead in _LEADS.items():
+    for name, lead in entries.LEADS.items():
         lines += [lead + item for body in bodies for item in markdown.bullets(body.get(name, ""))]
     lines += [_excerpt(body[entries.NOTES]) for body in bodies if entries.NOTES in body]
     if changes:
@@ -41,7 +40,7 @@ def with_line_from_git(last: str, line: str) -> str:
 
 def is_in_log(text: str, log: bytes) -> bool:
     """True if every line of a section of the handoff came from the log, and so is safe to drop."""
-    decoration = rf"^\s*(?:- )?(?:{'|'.join(filter(None, _LEADS.values()))}|\*\*[^*]+ \(.*?\):\*\*)?"
+    decoration = rf"^\s*(?:- )?(?:{'|'.join(filter(None, entries.LEADS.values()))}|\*\*[^*]+ \(.*?\):\*\*)?"
     for line in dict.fromkeys(text.split("\n")):
         if line.startswith((f"- {FROM_GIT}", "- …the rest: ")):
             continue

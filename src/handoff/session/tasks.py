@@ -35,7 +35,7 @@ def apply_tasks(handoff: Handoff, summary: Summary, session: Session | None, log
         own_closures = session.closed_tasks if session else []
         for key in [key for key in listed if key in shown and key not in current and key not in own_closures]:
             remarks.append(f'not reopened, as it was closed since your briefing: "{clip(listed.pop(key), 80)}"')
-    ordered = listed | current if summary.is_whole_list else current | listed
+    ordered = listed | current if summary.is_whole_list and shown else current | listed
     still_open = [current.get(key, task) for key, task in ordered.items() if key not in closing]
     added = [task for key, task in listed.items() if key not in current and key not in closing]
     closed = [task for key, task in current.items() if key in closing]

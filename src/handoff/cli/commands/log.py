@@ -38,7 +38,7 @@ def command(
     else:
         for record in records:
             about = ", ".join(filter(None, (record.agent, record.branch)))
-            line = f"{views.day_and_time(record.date)}  {record.id}  {clip(record.title, 300)}"
+            line = f"{views.day_and_time(record.date)}  {record.id}  {clip(record.label, 300)}"
             output.say(f"{line} ({about})" if about else line.rstrip())
     if next(admitted, None):
         output.remark("there are older entries; use -n or --all")

@@ -1,0 +1,136 @@
+"""Real git repositories and the real command, in a scratch HOME with a cleared environment."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+BIN = Path(sys.executable).parent
+FIXTURES = Path(__file__).parent / "fixtures"
+PROJECT = Path(__file__).parent.parent
+posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX files, signals or terminals")
+
+
+def scratch_environment(folder):
+    home, tools = folder / "home", folder / "tools"
+    for path in (home, tools, folder / "tmp"):
+        path.mkdir(parents=True, exist_ok=True)
+    (home / ".gitconfig").write_text(
+        "[user]\nname = Tester\nemail = tester@example.com\n[init]\ndefaultBranch = main\n[core]\nautocrlf = false\n"
+        "editor = true\n[advice]\ndetachedHead = false\n"
+    )
+    # Only these programs are on PATH, so no agent that is installed on this machine can be found.
+    if os.name == "nt":
+        system = [str(Path(shutil.which(name)).parent) for name in ("git", "sh")]
+    else:
+        system = [str(tools)]
+        for name in ("git", "sh", "cat", "sed", "sleep", "env", "true", "uname", "dirname", "basename", "realpath"):
+            (tools / name).symlink_to(shutil.which(name))
+    return {
+        "HOME": str(home),
+        "USERPROFILE": str(home),
+        "TMPDIR": str(folder / "tmp"),
+        "PATH": os.pathsep.join([str(BIN), *system]),
+        "LANG": "C.UTF-8",
+        "GIT_CONFIG_NOSYSTEM": "1",
+        **{name: os.environ[name] for name in ("SYSTEMROOT", "PATHEXT", "TEMP") if name in os.environ},
+    }
+
+
+class Repo:
+    def __init__(self, path, env):
+        self.path, self.env = path, dict(env)
+        path.mkdir(parents=True, exist_ok=True)
+
+    def execute(self, *command, code=0, stdin=b"", env=None, cwd=""):
+        """Fails the test on another exit status than `code`; None accepts any."""
+        environment = self.env | (env or {})
+        program = shutil.which(command[0], path=environment["PATH"]) or command[0]
+        result = subprocess.run(
+            [program, *command[1:]],
+            cwd=self.path / cwd,
+            env=environment,
+            input=stdin.encode() if isinstance(stdin, str) else stdin,
+            capture_output=True,
+            timeout=180,
+        )
+        result.out, result.err = result.stdout.decode(errors="replace"), result.stderr.decode(errors="replace")
+        assert code in (None, result.returncode), f"{command} gave {result.returncode}\n{result.out}{result.err}"
+        assert "Traceback" not in result.err
+        assert "this is a bug" not in result.err, result.err
+        return result
+
+    def run(self, *arguments, at=None, env=None, **options):
+        return self.execute("handoff", *arguments, env=(env or {}) | ({"HANDOFF_NOW": at} if at else {}), **options)
+
+    def spawn(self, *arguments, **options):
+        options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
+        return subprocess.Popen([BIN / "handoff", *arguments], cwd=self.path, env=self.env, **options)
+
+    def json(self, *arguments, **options):
+        return json.loads(self.run(*arguments, "--json", **options).out)
+
+    def git(self, *arguments, **options):
+        return self.execute("git", *arguments, **options).out.strip()
+
+    def write(self, name, content):
+        path = self.path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+
+    def read(self, name):
+        return self.bytes(name).decode()
+
+    def bytes(self, name):
+        return (self.path / name).read_bytes()
+
+    def edit(self, name, old, new):
+        assert old in self.read(name)
+        self.write(name, self.read(name).replace(old, new))
+
+    def commit(self, message="work", files=None, **options):
+        for name, content in (files or {}).items():
+            self.write(name, content)
+        self.git("add", "-A")
+        self.git("commit", "-q", "--allow-empty", "-m", message, **options)
+        return self.git("rev-parse", "HEAD")
+
+    def session(self, title, *arguments, files=None, **options):
+        """Some work, its `end`, and one commit of both."""
+        for name, content in (files or {}).items():
+            self.write(name, content)
+        self.run("end", title, *arguments, **options)
+        return self.commit(title)
+
+    def clone(self, name, *options, email=None):
+        self.git("clone", "-q", *options, self.path.as_uri(), str(self.path.parent / name))
+        other = Repo(self.path.parent / name, self.env)
+        if email:
+            other.git("config", "user.email", email)
+        return other
+
+    def entries(self):
+        return self.json("log", "--all")
+
+    def titles(self):
+        return [entry["title"] for entry in self.entries()]
+
+    def tasks(self):
+        return self.json("status")["next"]
+
+    def unrecorded(self):
+        found = self.json("status")["unrecorded"]
+        return [commit["subject"] for commit in found["commits"]], found["files"]
+
+    def snapshot(self):
+        """Every file and folder that wiring could touch."""
+        paths = [path for path in self.path.rglob("*") if ".git" not in path.relative_to(self.path).parts]
+        paths += [*self.path.glob(".git/hooks/*"), *self.path.glob(".git/config"), *self.path.glob(".git/info/*")]
+        return {
+            path.relative_to(self.path).as_posix(): (path.lstat().st_mode, path.is_file() and path.read_bytes())
+            for path in paths
+        }

@@ -1,0 +1,281 @@
+"""Replays each agent's payloads through the very commands that `init` installs."""
+
+import json
+import os
+import sys
+
+import pytest
+from scratch import posix_only
+
+AGENTS = ["claude", "codex", "gemini", "copilot", "opencode", "cursor"]
+FILES = {
+    "claude": ".claude/settings.json",
+    "codex": ".codex/hooks.json",
+    "gemini": ".gemini/settings.json",
+    "copilot": ".github/hooks/handoff.json",
+    "cursor": ".cursor/hooks.json",
+}
+EVENTS = {
+    "claude": ("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"),
+    "codex": ("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"),
+    "gemini": ("SessionStart", "BeforeAgent", "AfterAgent", "SessionEnd"),
+    "copilot": ("sessionStart", "userPromptSubmitted", "agentStop", "sessionEnd"),
+    "cursor": ("sessionStart", "beforeSubmitPrompt", "stop", "sessionEnd"),
+}
+
+
+class Replay:
+    """One agent's session, as seen from its hooks."""
+
+    def __init__(self, repo, agent, session="s1"):
+        self.repo, self.agent, self.id, self.minute, self.loops = repo, agent, session, 0, 0
+
+    @property
+    def now(self):
+        return {"HANDOFF_NOW": f"2026-03-01T{10 + self.minute // 60}:{self.minute % 60:02}:00Z"}
+
+    def command(self, index, agent):
+        if agent == "opencode":
+            return f"handoff hook opencode {('start', 'prompt', 'stop', 'exit')[index]}"
+        (item,) = json.loads(self.repo.read(FILES[agent]))["hooks"][EVENTS[agent][index]]
+        handler = item["hooks"][0] if "hooks" in item else item
+        return handler.get("command") or handler["bash"]
+
+    def fire(self, index, through=None, **fields):
+        cwd = str(self.repo.path)
+        common = {
+            "copilot": {"sessionId": self.id, "timestamp": 1772359200000, "cwd": cwd},
+            "cursor": {"conversation_id": self.id, "cursor_version": "2.0", "workspace_roots": [cwd]},
+            "gemini": {"session_id": self.id, "timestamp": "2026-03-01T10:00:00Z", "cwd": cwd},
+        }.get(self.agent, {"session_id": self.id, "transcript_path": "/none.jsonl", "cwd": cwd})
+        command = self.command(index, through or self.agent)
+        result = self.repo.execute("sh", "-c", command, stdin=json.dumps(common | fields), env=self.now)
+        assert result.err == ""
+        return json.loads(result.out) if result.out else None
+
+    def begin(self, source="startup", prompt="do it"):
+        """The context that reaches the model with the first request."""
+        return [self.context(reply) for reply in (self.fire(0, source=source), self.fire(1, prompt=prompt)) if reply]
+
+    def context(self, reply):
+        key = {"copilot": "additionalContext", "cursor": "additional_context", "opencode": "text"}.get(self.agent)
+        if key:
+            assert list(reply) == [key]
+            return reply[key]
+        text = reply["hookSpecificOutput"]["additionalContext"]
+        event = "BeforeAgent" if self.agent == "gemini" else "SessionStart"
+        assert reply == {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
+        return text
+
+    def stop(self, continued=False, **fields):
+        self.loops += continued
+        signal = {"loop_count": self.loops} if self.agent == "cursor" else {"stop_hook_active": continued}
+        reply = self.fire(2, **signal, **fields)
+        if reply and self.agent not in ("cursor", "opencode"):
+            assert reply.pop("decision") == "block"
+        return reply and reply[{"cursor": "followup_message", "opencode": "text"}.get(self.agent, "reason")]
+
+    def shell(self, *arguments):
+        variables = {
+            "claude": {"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": self.id},
+            "codex": {"CODEX_THREAD_ID": self.id},
+            "gemini": {"GEMINI_CLI": "1"},
+            "copilot": {"COPILOT_CLI": "1", "COPILOT_AGENT_SESSION_ID": self.id},
+            "opencode": {"OPENCODE": "1", "HANDOFF_AGENT": "opencode", "HANDOFF_SESSION": self.id},
+            "cursor": {"CURSOR_AGENT": "1"},
+        }[self.agent]
+        return self.repo.run(*arguments, env=variables | self.now)
+
+
+@pytest.fixture
+def wired(bare):
+    bare.run("init", "--agent", "all")
+    bare.session("Earlier", "--next", "The open task", at="2026-03-01T09:00:00Z")
+    return bare
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_a_whole_session(wired, agent):
+    wired.write("old_dirt.py", "1")
+    session = Replay(wired, agent)
+    (briefing,) = session.begin()
+    assert "1. The open task" in briefing
+    assert session.stop() is None
+    assert session.fire(1, prompt="go on") is None
+
+    wired.write("mine.py", "1")
+    assert "handoff end" in session.stop()
+    assert session.stop(continued=True) is None
+    assert wired.git("status", "--porcelain") == "?? mine.py\n?? old_dirt.py"
+    session.shell("end", "Mine", "--close", "1")
+    assert (wired.entries()[0]["agent"], wired.tasks(), len(wired.entries())) == (agent, [], 3)
+
+    wired.write("mine.py", "2")
+    session.minute = 19
+    assert session.stop() is None
+    session.minute = 20
+    assert session.stop()
+    session.minute = 45
+    assert session.stop(continued=True) is None
+    session.shell("end", "Mine again")
+    assert len(wired.entries()) == 3
+    assert session.stop() is None
+    assert len(session.begin("resume")) == 1
+
+
+@pytest.mark.parametrize("agent", ["copilot", "cursor"])
+def test_agents_that_also_run_claudes_hooks_are_served_once(wired, agent):
+    session = Replay(wired, agent)
+    extra = {"session_id": "s1", "timestamp": "2026-03-01T10:00:00Z"}
+    assert session.fire(0, through="claude", **extra) is None
+    (wired.path / FILES[agent]).unlink()
+    assert "The open task" in session.context(session.fire(0, through="claude", **extra))
+
+
+def test_a_subagent_is_never_reminded(wired):
+    parent = Replay(wired, "copilot", "parent")
+    parent.begin()
+    child = Replay(wired, "copilot", "child")
+    assert child.fire(1, prompt="subtask") is None
+    wired.write("work.py", "1")
+    transcript = {"transcriptPath": "/home/.copilot/session-state/parent/events.jsonl"}
+    assert child.stop(**transcript) is None
+    assert parent.stop(**transcript)
+
+
+def test_a_start_with_no_id_joins_the_hooks_session(wired):
+    session = Replay(wired, "gemini")
+    session.begin()
+    wired.write("mine.py", "1")
+    assert "Another session" not in session.shell("start").out
+    session.shell("end", "Mine")
+    assert wired.titles() == ["Mine", "Earlier"]
+
+
+def test_the_next_briefing_says_where_a_killed_session_stood(wired):
+    killed = Replay(wired, "claude")
+    killed.begin(prompt="Fix the rounding " + "x" * 5000)
+    wired.write("half.py", "1")
+    killed.stop(last_assistant_message="Half way through")
+    later = Replay(wired, "codex", "s2")
+    later.minute = 200
+    (briefing,) = later.begin()
+    assert all(text in briefing for text in ("Fix the rounding", "Half way through", "half.py"))
+    assert len(briefing) < 2000
+    later.shell("end", "Finished")
+    assert "rounding" not in wired.read("WORKLOG.md") + wired.read("HANDOFF.md")
+
+
+def test_a_session_that_has_exited_is_not_reported_as_open(wired):
+    first = Replay(wired, "claude")
+    first.begin()
+    first.stop()
+    assert "Another session is open" in Replay(wired, "codex", "s2").begin()[0]
+    Replay(wired, "codex", "s2").stop()
+    Replay(wired, "codex", "s2").fire(3)
+    first.fire(3)
+    assert "## Warnings" not in Replay(wired, "claude", "s3").begin()[0]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "asks"),
+    [
+        ("Remember that we use pnpm", True),
+        ("앞으로는 탭을 써", True),
+        ("이거 기억해", True),
+        ("I can't remember why", False),
+    ],
+)
+def test_the_reminder_passes_on_a_request_to_remember(wired, prompt, asks):
+    session = Replay(wired, "claude")
+    session.begin(prompt=prompt)
+    wired.write("work.py", "1")
+    reminder = session.stop()
+    assert "--learned" in reminder
+    assert ("handoff remember" in reminder) == asks
+
+
+@pytest.mark.parametrize("agent", FILES)
+def test_a_teammate_without_the_tool_notices_nothing(wired, agent):
+    wired.env["PATH"] = os.pathsep.join(wired.env["PATH"].split(os.pathsep)[1:])
+    assert [Replay(wired, agent).fire(index) for index in range(4)] == [None] * 4
+    assert wired.execute("git", "commit", "-q", "--allow-empty", "-m", "x").err == ""
+
+
+def test_a_failing_hook_logs_and_lets_the_agent_go_on(wired):
+    for arguments, payload in ((["claude", "stop"], "[1,"), (["nobody", "start"], "{}"), (["claude"], "{}")):
+        result = wired.run("hook", *arguments, stdin=payload)
+        assert result.out + result.err == ""
+    assert "not a JSON object" in wired.read(".handoff/hook-errors.log")
+    assert wired.run("hook", "claude", "start", stdin="{}", env={"HANDOFF_HOOKS": "off"}).out == ""
+
+
+def test_hooks_do_nothing_without_the_two_files(bare):
+    assert bare.run("hook", "claude", "start", stdin="{}").out == ""
+    assert not (bare.path / ".handoff").exists()
+
+
+def test_a_payload_with_byte_order_marks_on_a_pipe_left_open(wired):
+    reading, writing = os.pipe()
+    os.write(writing, '\ufeff\ufeff{"conversation_id": "c"}'.encode())
+    assert b"The open task" in wired.spawn("hook", "cursor", "start", stdin=reading).communicate(timeout=60)[0]
+    os.close(reading)
+    os.close(writing)
+
+
+@pytest.mark.parametrize("event", ["start", "prompt", "stop"])
+def test_the_hook_path_imports_nothing_heavy(wired, event):
+    wired.run("remember", "Greets", "--cite", "app.py:1")
+    Replay(wired, "claude").begin()
+    wired.commit("work", {"a.py": "1"})
+    command = [sys.executable, "-X", "importtime", "-m", "handoff", "hook", "claude", event]
+    result = wired.execute(*command, stdin='{"session_id": "s1"}', env={"HANDOFF_NOW": "2026-03-01T10:01:00Z"})
+    imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in result.err.splitlines()}
+    assert bool(result.out) == (event != "prompt")
+    assert "handoff" in imported
+    assert not imported & {"typer", "rich", "git", "markdown_it", "frontmatter", "yaml", "sqlite3", "dataclasses"}
+
+
+def commit_output(repo, name):
+    repo.write(name, name)
+    repo.git("add", name)
+    return repo.execute("git", "commit", "-qm", name).err
+
+
+def test_git_speaks_up_from_the_third_unrecorded_commit_but_not_in_a_rebase(wired):
+    assert [commit_output(wired, name) for name in "abc"] == [
+        "",
+        "",
+        "handoff: 3 commits are not in WORKLOG.md yet; run `handoff end`\n",
+    ]
+    assert "handoff" not in wired.execute("git", "rebase", "--force-rebase", "HEAD~3").err
+
+
+def test_git_says_when_a_pull_changed_the_handoff(wired):
+    other = wired.clone("other")
+    other.run("init")
+    wired.commit("code", {"a.py": "1"})
+    assert other.execute("git", "pull", "-q").err == ""
+    wired.session("News")
+    assert "HANDOFF.md has changed; run `handoff status`" in other.execute("git", "pull", "-q").err
+
+
+@posix_only
+def test_before_a_push(repo):
+    repo.git("init", "-q", "--bare", "../remote.git")
+    repo.write(".git/hooks/pre-push", "#!/bin/sh -eu\nset -eu\ncat > ../pushed\nexit 0\n")
+    (repo.path / ".git/hooks/pre-push").chmod(0o755)
+    repo.run("init")
+
+    def push(code=0):
+        return repo.execute("git", "push", "-q", "../remote.git", "main", code=code).err
+
+    repo.commit("work", {"a.py": "1"})
+    assert "unrecorded work (1 commit)" in push()
+    assert repo.read("../pushed").startswith("refs/heads/main")
+    repo.git("config", "handoff.blockPush", "true")
+    repo.commit("more", {"a.py": "2"})
+    repo.run("end", "Work")
+    assert "would stay behind" in push(code=1)
+    repo.commit("log")
+    assert push() == ""

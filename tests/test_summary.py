@@ -1,0 +1,72 @@
+import pytest
+
+from handoff.documents.summary_reader import parse_summary
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        *("# Next", "#### next steps", "**Next:**", "**Next steps**", "Next steps:", "## 3. 🚀 What's left"),
+        *(
+            "## TODO",
+            "Next\n----",
+            "## 다음 할 일",
+            "### 次にやること",
+            "## 下一步",
+            "## Recommended next steps (by priority)",
+        ),
+        *("남은 일:", "## ➡️ Follow-ups", "__To do__:", "## 未完成"),
+    ],
+)
+def test_ways_to_say_next(heading):
+    summary = parse_summary(f"## Done\n- one\n\n{heading}\n- a\n- b\n")
+    assert (summary.done, summary.next, summary.is_whole_list) == (("one",), ("a", "b"), True)
+
+
+@pytest.mark.parametrize(
+    ("heading", "field"),
+    [
+        ("What I did", "done"),
+        ("✅ 완료한 작업", "done"),
+        ("Key decisions", "decisions"),
+        ("決定事項", "decisions"),
+        ("What didn't work", "dead_ends"),
+        ("실패한 시도", "dead_ends"),
+        ("Lessons learned", "learned"),
+        ("배운 점", "learned"),
+    ],
+)
+def test_other_sections(heading, field):
+    assert getattr(parse_summary(f"# Title\n## {heading}\n1. item\n"), field) == ("item",)
+
+
+@pytest.mark.parametrize("title", ["Fix the next button", "Next.js upgrade", "State machine rewrite", "환불 작업 완료"])
+def test_a_title_is_not_taken_for_a_section(title):
+    summary = parse_summary(f"# {title}\n- did it\n")
+    assert (summary.title, summary.done, summary.is_whole_list) == (title, ("did it",), False)
+
+
+def test_labels_on_lines_and_bullets():
+    summary = parse_summary("Done: parser\nStatus: green\nNext: ship")
+    assert (summary.done, summary.state, summary.next) == (("parser",), "green", ("ship",))
+    summary = parse_summary("- **Did**: a\n- Dead end: b\n- **Next**:\n  - c\n  - d\n- e")
+    assert (summary.done, summary.dead_ends, summary.next) == (("a", "e"), ("b",), ("c", "d"))
+
+
+def test_nothing_is_dropped():
+    text = "loose words\n\n## Benchmarks\n| a | b |\n\n## Next\nIn this order:\n- [x] old\n- [ ] new\n  - nested\n"
+    summary = parse_summary(text)
+    assert summary.done == ("loose words",)
+    assert summary.notes == ("**Benchmarks**\n| a | b |", "In this order:")
+    assert (summary.finished, summary.next) == (("old",), ("new\n- nested",))
+
+
+@pytest.mark.parametrize("opener", ["```", "<!--", "<pre>"])
+def test_an_unclosed_block_hides_no_section(opener):
+    assert parse_summary(f"## Done\n{opener}\nx\n## Next\n- a").next == ("a",)
+
+
+def test_headings_in_a_fence_are_text():
+    summary = parse_summary("## Done\n- ran\n```sh\n## Next\nNext: no\n```\n")
+    assert summary.next == ()
+    assert "## Next" in summary.done[0]

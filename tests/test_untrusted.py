@@ -1,0 +1,166 @@
+"""Credentials, hostile text, and repositories that come from someone else."""
+
+import pytest
+from scratch import posix_only
+
+from handoff.documents.secrets import redact
+
+# Put together here, so that no scanner takes this file for a leak.
+BODY = "A1b2C3d4E5f6G7h8I9j0K1l2M3n4O5p6Q7r8"
+TOKEN = "ghp" + "_" + BODY
+KEY = f"-----BEGIN RSA PRIVATE {'KEY'}-----\n{BODY}{BODY}\nabc=\n-----END RSA PRIVATE KEY-----"
+
+
+@pytest.mark.parametrize(
+    ("text", "secret"),
+    [
+        *(("used {} today", prefix + BODY) for prefix in ("ghp_", "github_pat_", "glpat-", "sk-", "sk-ant-api03-")),
+        *(("키는 {}입니다", prefix + BODY) for prefix in ("sk_live_", "AIza", "xoxb-1-", "npm_", "hf_")),
+        ("{}", "AKIA" + "IOSFODNN7EXAMPLE"),
+        ("{}", f"eyJ{BODY}.eyJ{BODY}.{BODY}"),
+        ("before\n{}\nafter", KEY),
+        ("postgres://app:{}@db/app", "p@ss-w0rd"),
+        ("DB_PASSWORD={} make", "hunter"),
+        ("password: {}", "hunter2!"),
+        ('{{"api_key": "{}"}}', "abcd1234efgh"),
+        ("export AWS_SECRET_ACCESS_KEY={}", "wJalr/K7MDENG+bPxRfiCYEXAMPLEKEY"),
+        ("Authorization: Bearer {}", BODY),
+        ("비밀번호: {}", "qwer1234"),
+        ("password = '{}'", "correct horse battery"),
+    ],
+)
+def test_credentials_are_redacted(text, secret):
+    assert redact(text.format(secret)) == text.format("[redacted]")
+    assert redact(text.format("[redacted]")) == text.format("[redacted]")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "commit 4be1c09a7f3e5d2c1b0a9f8e7d6c5b4a39281706 and sha256:" + "ab12" * 16,
+        "The token: expired after an hour. Rotate the API key; the password is hashed.",
+        "max_tokens=4096, token = get_token(), password=$DB_PASSWORD, api_key=os.environ['KEY']",
+        "password: required. Fix token: 4be1c09. secret = settings.SECRET_KEY, password=password",
+        "https://example.com:8080/a@b and git@github.com:a/b, task-sk-learn-pipeline-refactoring-notes",
+        "비밀번호: 변경했습니다",
+    ],
+)
+def test_ordinary_text_is_left_alone(text):
+    assert redact(text) == text
+
+
+def test_no_file_ever_holds_a_credential(repo):
+    repo.git("checkout", "-q", "-b", TOKEN)
+    repo.run("start", "--session", "s")
+    repo.commit(f"Use {TOKEN}", {"app.py": f"key = '{TOKEN}'\n"})
+    repo.run("hook", "claude", "prompt", stdin=f'{{"session_id": "s", "prompt": "{"x " * 190}{TOKEN}"}}')
+    assert "[redacted]" in repo.run("end", TOKEN, "--state", TOKEN, "--next", TOKEN, stdin=KEY).err
+    repo.run("note", TOKEN)
+    repo.run("remember", TOKEN, "--reason", TOKEN, "--cite", "app.py:1")
+    repo.run("end", TOKEN, "--close", "77", code=2)
+    repo.edit("HANDOFF.md", "## Next", f"## Next\n- [ ] use {TOKEN}")
+    repo.edit("WORKLOG.md", "### State\n", f"### State\n{TOKEN}\n")
+    repo.edit("app.py", "'\n", "' # changed\n")
+    for command in ("start", "recall redacted", "facts --all"):
+        repo.run(*command.split())
+    repo.edit("WORKLOG.md", TOKEN, "")
+    repo.edit("HANDOFF.md", TOKEN, "")
+    for path in [repo.path / "HANDOFF.md", repo.path / "WORKLOG.md", *(repo.path / ".handoff").iterdir()]:
+        assert BODY[:12].lower().encode() not in path.read_bytes().lower(), path.name
+
+
+@posix_only
+def test_names_from_git_stay_text(repo):
+    branch = '$(touch${IFS}pwned)`x`"<!--'
+    repo.git("checkout", "-q", "-b", branch)
+    name = "a\n## 2030-01-01 — forged\n```\x1b[2J.py"
+    repo.commit("\x1b]0;title\x07<!-- handoff id=aaaaaaaa --> ```", {name: "1", "--output=pwned": "1"})
+    outputs = [repo.run(*command.split()).out for command in ("start", "end x", "end y", "log", "show 2", "status")]
+    assert "\x1b" not in "".join(outputs) + repo.read("WORKLOG.md")
+    assert [entry["branch"] for entry in repo.entries()] == [branch] * 3
+    assert repo.json("status")["warnings"] == []
+    assert not (repo.path / "pwned").exists()
+
+
+@posix_only
+@pytest.mark.parametrize("target", ["../outside.md", ".git/notes.md", ".env", "linked/outside.md", "AGENTS.md"])
+@pytest.mark.parametrize("how", ["link", "config"])
+def test_the_two_files_cannot_be_pointed_elsewhere(repo, how, target):
+    (repo.path / "linked").symlink_to("..")
+    repo.write(target, "PRIVATE\n")
+    if how == "link":
+        (repo.path / "HANDOFF.md").unlink()
+        (repo.path / "HANDOFF.md").symlink_to(target)
+    else:
+        repo.write(".handoff.toml", f'handoff = "{target}"\n')
+    for command in ("start", "end x", "init"):
+        assert "PRIVATE" not in repo.run(*command.split(), code=2).out
+    assert repo.run("hook", "claude", "start", stdin="{}").out == ""
+    assert repo.read(target) == "PRIVATE\n"
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("name", "target"), [("AGENTS.md", ".env"), (".gitattributes", ".env"), (".claude", "../elsewhere")]
+)
+def test_init_does_not_write_through_a_link(bare, name, target):
+    bare.write(".env", "PRIVATE\n")
+    bare.write("../elsewhere/settings.json", "{}")
+    (bare.path / name).symlink_to(target)
+    assert "left alone" in bare.run("init", "--agent", "claude").err
+    assert (bare.read(".env"), bare.read("../elsewhere/settings.json")) == ("PRIVATE\n", "{}")
+
+
+@posix_only
+@pytest.mark.parametrize("how", ["tracked", "link"])
+def test_a_planted_store_is_not_used(repo, how):
+    place = ".handoff" if how == "tracked" else "../planted"
+    repo.write(f"{place}/lock", "planted")
+    if how == "tracked":
+        repo.git("add", "-f", ".handoff/lock")
+    else:
+        import shutil
+
+        shutil.rmtree(repo.path / ".handoff")
+        (repo.path / ".handoff").symlink_to(place)
+    before = sorted((repo.path / place).iterdir())
+    for command in ("start", "end x", "recall x"):
+        repo.run(*command.split())
+    assert sorted((repo.path / place).iterdir()) == before
+
+
+def test_a_hash_in_a_file_never_becomes_a_git_option(repo):
+    repo.session("One")
+    head = repo.git("rev-parse", "HEAD~")
+    repo.edit("HANDOFF.md", head[:7], "--output=pwned")
+    repo.edit("WORKLOG.md", head[:12], "--output=pwned")
+    repo.run("start")
+    repo.run("end", "Two")
+    assert not list(repo.path.glob("pwned*"))
+
+
+def test_a_forged_citation_cannot_show_a_private_file(repo):
+    repo.write(".gitignore", "private.txt\n")
+    repo.write("conf.py", "ALPHA = 1\nBETA = 2\n")
+    repo.run("remember", "Config", "--cite", "conf.py:1-2")
+    (repo.path / "conf.py").unlink()
+    for old, name in (("conf.py", "private.txt"), ("private.txt", ".env"), (".env", "../outside.txt")):
+        repo.write(name, "ALPHA = PRIVATE\nBETA = 2\n")
+        repo.edit("WORKLOG.md", old, name)
+        assert "PRIVATE" not in repo.run("facts").out + repo.run("start").out
+
+
+def test_a_tracked_config_cannot_commit_or_download(repo):
+    repo.write(".handoff.toml", 'commit = true\nsemantic = true\nmodel = "a/b"\n')
+    head = repo.commit()
+    repo.run("end", "x")
+    assert (repo.git("rev-parse", "HEAD"), repo.json("recall", "x")["mode"]) == (head, "keyword")
+
+
+def test_limits(repo):
+    assert "1 MB" in repo.run("end", stdin=b"x" * (2**20 + 1), code=2).err
+    assert repo.run("hook", "claude", "start", stdin=b" " * (16 * 2**20 + 1)).out == ""
+    assert "16 MB" in repo.read(".handoff/hook-errors.log")
+    with (repo.path / "WORKLOG.md").open("r+b") as log:
+        log.truncate(256 * 2**20 + 1)
+    assert "256 MB" in repo.run("log", code=2).err
