@@ -15,6 +15,7 @@ import shutil
 import subprocess
 import tarfile
 import tempfile
+import textwrap
 import urllib.request
 from collections import Counter
 from pathlib import Path
@@ -76,6 +77,11 @@ def place_by_diff(cited, files):
     return path, cited.start + shift
 
 
+def text_at(folder, place):
+    lines = (folder / place.path).read_text(encoding="utf-8").split("\n")
+    return textwrap.dedent("\n".join(lines[place.start - 1 : place.end]))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     for name, default in (("package", "click"), ("old", "8.0.0"), ("new", "8.1.7"), ("seed", "0")):
@@ -92,6 +98,7 @@ def main():
         workspace = Workspace(folder)
         tree = Tree(workspace)
         citations = [cite(workspace, tree, place) for place in random_places(folder, arguments.seed)]
+        texts_then = [text_at(folder, cited) for cited in citations]
 
         for path in folder.iterdir():
             if path.name != ".git":
@@ -100,19 +107,24 @@ def main():
         git(folder, "add", "-A")
         files = hunks_by_file(folder)
         findings = locate_all(Tree(Workspace(folder)), citations)
+        texts_now = [text_at(folder, found) if found.verdict == INTACT else None for found in findings]
 
     tally = Counter()
-    for cited, found in zip(citations, findings, strict=True):
+    for cited, found, then, now in zip(citations, findings, texts_then, texts_now, strict=True):
         expected = place_by_diff(cited, files)
         is_intact = found.verdict == INTACT
         agrees = is_intact and (found.path, found.start) == expected if expected else not is_intact
         tally[bool(expected), agrees] += 1
+        tally["moved"] += not expected and then == now
         if arguments.verbose and not agrees:
             print(cited.label, "diff:", expected, "check:", found.verdict, found.place.label)
     untouched, edited = (tally[kind, True] + tally[kind, False] for kind in (True, False))
     print(f"{arguments.package} {arguments.old} to {arguments.new}, seed {arguments.seed}")
-    print(f"untouched, found at the right place: {tally[True, True]} of {untouched} ({tally[True, True] / untouched:.1%})")
+    print(
+        f"untouched, found at the right place: {tally[True, True]} of {untouched} ({tally[True, True] / untouched:.1%})"
+    )
     print(f"edited, passed as intact: {tally[False, False]} of {edited} ({tally[False, False] / edited:.1%})")
+    print(f"  of those, the same text does stand where the check says (a diff shows no moves): {tally['moved']}")
 
 
 if __name__ == "__main__":

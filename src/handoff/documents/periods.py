@@ -12,7 +12,7 @@ _UNITS = {"day": "일日天", "week": "주週周", "month": "달개月ヶか个�
 _RELATIVE = (
     (r"\bday before yesterday|그저께|그제|一昨日|おととい|前天", "day", 2),
     (r"\b(?:yesterday|last night)|어제|昨日|昨天", "day", 1),
-    (r"\b(?:today|this morning)|오늘|今日|今天", "day", 0),
+    (r"\b(?:today|this morning)|오늘(?!날)|今日|今天", "day", 0),
     (r"지지난 ?주|先々週|上上[周週]", "week", 2),
     (r"\b(?:last|past|previous) week\b|(?:지난|저번) ?주|先週|上[周週]|上个?星期", "week", 1),
     (r"\bthis week\b|이번 ?주|今週|[本这這][周週]", "week", 0),
@@ -46,6 +46,8 @@ class Period(NamedTuple):
 
 def split_period(question: str, today: date) -> tuple[Period | None, str]:
     """The period that a question names, and the question without those words."""
+    if re.search(r"(?<!\d)1?\d{3} ?[년年]", question):
+        return None, question  # history, not the log's own time
     written = find_date(question)
     if written and written.month and not written.doubtful:
         day = date(written.year or 2000, written.month, written.day)

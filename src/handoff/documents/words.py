@@ -12,6 +12,16 @@ _STOP_WORDS = frozenset(
     then there these they this those through to too under until up us ve very was we were what when where which while
     who whom whose why will with would you your yours""".split()  # noqa: SIM905
 )
+# The stemmer joins "fixed" to "fix" but not "chose" to "choose", and logs are written in the past tense.
+_IRREGULAR = """become became, begin began begun, break broke broken, bring brought, build built, buy bought,
+    catch caught, choose chose chosen, come came, draw drew drawn, drive drove driven, eat ate eaten, fall fell fallen,
+    feel felt, find found, fly flew flown, forget forgot forgotten, freeze froze frozen, get got gotten,
+    give gave given, go went gone, grow grew grown, hang hung, hear heard, hide hid hidden, hold held, keep kept,
+    know knew known, lead led, learn learnt, lose lost, make made, mean meant, meet met, overwrite overwrote overwritten,
+    pay paid, rebuild rebuilt, rewrite rewrote rewritten, run ran, say said, see saw seen, sell sold, send sent,
+    show shown, speak spoke spoken, spend spent, stick stuck, take took taken, teach taught, tell told, think thought,
+    throw threw thrown, understand understood, win won, write wrote written, child children, person people"""
+_BASE_FORMS = {form: forms.split()[0] for forms in _IRREGULAR.split(",") for form in forms.split()}
 _UNSPACED = r"\u0e00-\u0eff\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff"
 _HANGUL = r"\uac00-\ud7a3"
 _CHARACTER = rf"[^\W_{_UNSPACED}{_HANGUL}]"
@@ -45,4 +55,4 @@ def _terms_of(token: str) -> tuple[str, ...]:
         wholes = (*words, *re.split(r"[./\\:]+", token), *segments, token)
         joined = (re.sub(r"[\W_]", "", whole).casefold() for whole in wholes)
         found += [whole for whole in dict.fromkeys(joined) if whole not in found]
-    return tuple(term for term in found if term not in _STOP_WORDS)
+    return tuple(_BASE_FORMS.get(term, term) for term in found if term not in _STOP_WORDS)

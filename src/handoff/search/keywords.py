@@ -12,6 +12,7 @@ from typing import NamedTuple
 from handoff.documents.words import terms
 from handoff.search.index import PASSAGE_BITS, State
 
+_PASSAGE_WEIGHT = 1.25
 _PAIR_WEIGHT = 0.2
 _PREFIX_WEIGHT = 0.3
 _PREFIX_LENGTH = 4
@@ -26,13 +27,14 @@ class Score(NamedTuple):
     passage: int
 
 
-def query_of(question: str) -> dict[str, float]:
-    """FTS5 phrases with their weights. Terms hold only letters and digits, so none needs escaping."""
+def query_of(question: str, aside: str = "") -> dict[str, float]:
+    """FTS5 phrases with their weights; the words of `aside` count half. Terms never need escaping."""
     words = terms(question)[: 4 * _MOST_TERMS]
     spaced = [word for word in words if word < "\u0e00"]
     query = {f'"{first} {second}"': _PAIR_WEIGHT for first, second in pairwise(spaced[:16])}
     # The stemmer does not join "adopt" and "adoptee", or a word and its misspelling.
     query |= {f'"{word[:_PREFIX_LENGTH]}"*': _PREFIX_WEIGHT for word in spaced[:16] if len(word) >= _PREFIX_LENGTH}
+    query |= {f'"{word}"': 0.5 for word in terms(aside)[:_MOST_TERMS] if words}
     return query | {f'"{word}"': 1.0 for word in list(dict.fromkeys(words))[:_MOST_TERMS]}
 
 
@@ -101,7 +103,10 @@ def _combined(whole: dict[int, float], passages: dict[int, float]) -> dict[int, 
             best[row] = Score(value, passage)
     top_whole, top_passage = max(whole.values(), default=1), max(passages.values(), default=1)
     return {
-        row: Score(value / top_whole + best[row].value / top_passage, best[row].passage)
+        row: Score(
+            (2 - _PASSAGE_WEIGHT) * value / top_whole + _PASSAGE_WEIGHT * best[row].value / top_passage,
+            best[row].passage,
+        )
         for row, value in whole.items()
         if row in best
     }

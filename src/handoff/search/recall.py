@@ -59,7 +59,7 @@ def recall(
     def search(connection: sqlite3.Connection) -> tuple[list[_Ranked], int]:
         state = index.synchronized(connection, workspace, progress)
         ranking = _Ranking(connection, state, question, period)
-        scores = ranking.by_keywords(words)
+        scores = ranking.by_keywords(words, text)
         if model and terms(words):
             scores = ranking.blended(scores, workspace, model, text, progress)
         return ranking.best(scores), state.conflict
@@ -93,8 +93,10 @@ class _Ranking:
             self._allowed = set(dates) if question.filter else None
             self._nearness = _nearness(dates, period) if period else {}
 
-    def by_keywords(self, words: str) -> dict[int, Score]:
-        query = keywords.query_of(words)
+    def by_keywords(self, words: str, whole_question: str) -> dict[int, Score]:
+        """The question's date may also be something that an entry talks about. If no entry is that old, it is."""
+        words = words if self._nearness else whole_question
+        query = keywords.query_of(words, aside=whole_question)
         if query or self._nearness or not words.strip():
             dated = [row for row, nearness in self._nearness.items() if nearness >= _OTHER_YEARS]
             return keywords.score_entries(self._connection, self._state, query, self._most, self._allowed, dated)

@@ -18,7 +18,7 @@ from handoff.workspace.store import Store
 
 # Where models keep their ONNX file, the smallest first.
 _MODEL_FILES = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
-_PASSAGE_CHARACTERS = 500
+_PASSAGE_CHARACTERS = 250
 _MOST_TOKENS = 256
 _HINT = "set `git config handoff.model` to a Hugging Face name or a folder with tokenizer.json and model.onnx"
 

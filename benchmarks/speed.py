@@ -1,0 +1,155 @@
+"""Whole-process CPU time as a multiple of `python -c pass`, and peak memory. POSIX only.
+
+    python benchmarks/speed.py [--runs 15] [--by-hand] [--sizes 4000,40000,400000] [--no-cases]
+
+CPU time is user plus system, with git and other children. Each run is paired with a run of bare
+Python, and the figure is the median of the ratios. Caches are warm unless a row says otherwise.
+"""
+
+import argparse
+import json
+import shutil
+import subprocess
+import sys
+from itertools import count
+from pathlib import Path
+from statistics import median
+
+from generated_log import WORDS, generate
+
+sys.path.append(str(Path(__file__).parent.parent / "scripts"))
+from sandbox import BIN, sandbox
+
+# A child's peak memory starts from its parent's, so a small process does the starting.
+STARTER = """
+import os, sys
+pid = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=[(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)])
+_, status, usage = os.wait4(pid, 0)
+print(os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+"""
+HANDOFF = str(BIN / "handoff")
+PAYLOAD = json.dumps({"session_id": "bench", "prompt": "Fix the refund test", "last_assistant_message": "Done."})
+QUESTION = f"why did the refund {WORDS[300]} time out after the {WORDS[900]} deploy?"
+serial = count()
+
+
+def cost(box, command):
+    """CPU seconds and peak megabytes."""
+    starter = (sys.executable, "-S", "-c", STARTER)
+    payload = PAYLOAD if "hook" in command else ""
+    result = box.run(
+        *starter, *command, stdin=None, input=payload.encode(), stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    )
+    status, seconds, peak = result.stdout.split()
+    if int(status):
+        sys.exit(f"{command} failed: {result.stderr.decode()}")
+    return float(seconds), int(peak) / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def measure(box, runs, make_command, prepare=lambda: None):
+    """The median multiple of bare Python, and the highest peak."""
+    samples = []
+    for _ in range(runs + 1):
+        prepare()
+        seconds, peak = cost(box, make_command())
+        samples.append((seconds / cost(box, [sys.executable, "-c", "pass"])[0], peak))
+    return median(ratio for ratio, _ in samples[1:]), max(peak for _, peak in samples)
+
+
+def handoff(*arguments):
+    return lambda: [HANDOFF, *arguments]
+
+
+def set_up(box, lines, by_hand=False):
+    for number in range(200):
+        box.write(f"src/module_{number}.py", "".join(f"value_{number}_{n} = compute({n})\n" for n in range(100)))
+    box.write("WORKLOG.md", generate(lines, by_hand))
+    box.commit("Start")
+    box.run("handoff", "init", "--no-hooks")
+    box.run("handoff", "end", "Set up", "--state", "Fine", "--next", "Go on")
+    box.commit("Hand off")
+    box.write("src/module_0.py", "changed = True\n")
+    cost(box, [HANDOFF, "hook", "claude", "start"])
+
+
+def by_size(lines, runs, by_hand):
+    with sandbox() as box:
+        set_up(box, lines, by_hand)
+        first_build = cost(box, [HANDOFF, "recall", QUESTION])
+        commands = {
+            "prompt hook": handoff("hook", "claude", "prompt"),
+            "stop hook": handoff("hook", "claude", "stop"),
+            "start hook": handoff("hook", "claude", "start"),
+            "`start`": handoff("start"),
+            "`search`": handoff("search", WORDS[900]),
+            "`search -i`, two words": handoff("search", "-i", f"{WORDS[900]}|{WORDS[2000]}"),
+            "`grep`": lambda: [shutil.which("grep"), "-Hn", WORDS[900], "WORKLOG.md"],
+            "`recall`": handoff("recall", QUESTION),
+            "`end`": lambda: [HANDOFF, "end", f"Session {next(serial)}", "--done", "Work", "--learned", "A fact"],
+        }
+        figures = {name: measure(box, runs, command) for name, command in commands.items()}
+
+        def pull():
+            log = box.path / "WORKLOG.md"
+            log.write_bytes(log.read_bytes().replace(b"\n## ", b"\n## 2020-01-01 Pulled %d\n\n## " % next(serial), 1))
+            box.write("HANDOFF.md", (box.path / "HANDOFF.md").read_text().replace("Fine", "Fine."))
+            box.commit("Pulled")
+
+        figures["first `start` after a pull"] = measure(box, 3, handoff("start"), pull)
+        return figures, first_build
+
+
+def with_cited_facts(runs):
+    with sandbox() as box:
+        set_up(box, 4000)
+        facts = (
+            f"- Fact {n} is {WORDS[n]}. `src/module_{n % 100 + 1}.py:{n // 100 * 9 + 1}-{n // 100 * 9 + 5}`"
+            for n in range(500)
+        )
+        box.write("../facts.md", "# Facts\n## Learned\n" + "\n".join(facts))
+        box.run("handoff", "end", "--file", "../facts.md", stderr=subprocess.DEVNULL)
+        for number in range(1, 11):
+            path = box.path / f"src/module_{number}.py"
+            path.write_text(path.read_text().replace("2)", "2, 0)").replace("1)", "1, 0)").replace("9)", "9, 0)"))
+        box.commit("Make fifty facts stale")
+        yield "`start` with 500 cited facts, 50 stale", measure(box, runs, handoff("start"))
+        edited = measure(box, runs, handoff("start"), lambda: box.write("edited.py", str(next(serial))))
+        yield "the same, after an edit", edited
+
+
+def in_a_large_repository(runs):
+    with sandbox() as box:
+        for number in range(50_000):
+            box.write(f"packages/{number // 100}/{number}.txt", "")
+        set_up(box, 4000)
+        yield "prompt hook, 50,000 files", measure(box, runs, handoff("hook", "claude", "prompt"))
+        yield "stop hook, 50,000 files", measure(box, runs, handoff("hook", "claude", "stop"))
+        yield "`git status`, 50,000 files", measure(box, runs, lambda: [shutil.which("git"), "status"])
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--runs", type=int, default=15)
+    parser.add_argument("--sizes", default="4000,40000,400000")
+    parser.add_argument("--by-hand", action="store_true", help="generate a hand-written log")
+    parser.add_argument("--no-cases", action="store_true", help="skip the many facts and the many files")
+    arguments = parser.parse_args()
+    sizes = [int(size) for size in arguments.sizes.split(",")]
+    columns, builds = zip(*(by_size(size, arguments.runs, arguments.by_hand) for size in sizes), strict=True)
+    print("| Path | " + " | ".join(f"{size:,} lines" for size in sizes) + " | Growth | Peak MB |")
+    print("|---" * (len(sizes) + 3) + "|")
+    for name in columns[0]:
+        ratios = [column[name][0] for column in columns]
+        cells = " | ".join(f"{ratio:.1f}" for ratio in ratios)
+        print(f"| {name} | {cells} | {ratios[-1] / ratios[0]:.1f} | {columns[-1][name][1]:.0f} |")
+    seconds = " | ".join(f"{build[0]:.1f} s" for build in builds)
+    print(f"| first index build | {seconds} | | {builds[-1][1]:.0f} |", flush=True)
+    if not arguments.no_cases:
+        print("\n| Case | Multiple | Peak MB |\n|---|---|---|")
+        for cases in (with_cited_facts, in_a_large_repository):
+            for name, (ratio, peak) in cases(arguments.runs):
+                print(f"| {name} | {ratio:.1f} | {peak:.0f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,45 @@
+"""Plays two sessions and a search in a scratch repository."""
+
+import shlex
+
+from sandbox import sandbox
+
+MONEY = "def to_cents(amount):\n    return round(amount * 100)\n"
+FIRST_SUMMARY = (
+    *("Make refunds idempotent", "--done", "Retries reuse the order id as the key."),
+    *("--dead-end", "A lock in Redis expired in the middle of a call."),
+    *("--learned", "Money is stored as integer cents. `src/money.py:1-2`"),
+    *("--state", "Works in staging. `test_partial_refund` still fails."),
+    *("--next", "Fix rounding in partial refunds", "--next", "환불 영수증 문구 고치기"),
+)
+
+
+def main():
+    with sandbox() as box:
+
+        def show(*arguments):
+            print(f"\n$ handoff {shlex.join(arguments)}", flush=True)
+            box.run("handoff", *arguments, stdout=None)
+
+        box.write("src/money.py", MONEY)
+        box.commit("Start the shop")
+        show("init", "--agent", "claude", "--agent", "codex")
+
+        print("\n# First session: Claude Code. With its hooks, `start` happens by itself.")
+        show("start", "--agent", "claude")
+        box.write("src/refunds.py", "def refund(order):\n    return pay_back(order, key=order.id)\n")
+        box.commit("Key refunds by order id")
+        show("end", *FIRST_SUMMARY, "--agent", "claude")
+        box.commit("Hand off")
+
+        print("\n# Second session: Codex, which knows nothing but this.")
+        show("start", "--agent", "codex")
+        box.write("src/rounding.py", "def share(cents, parts):\n    return cents // parts\n")
+        show("end", "Round partial refunds down", "--close", "1", "--state", "All tests pass.", "--agent", "codex")
+
+        print("\n# Later: had anyone tried Redis?")
+        show("search", "-i", "redis")
+
+
+if __name__ == "__main__":
+    main()
