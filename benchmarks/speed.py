@@ -23,7 +23,8 @@ from sandbox import BIN, sandbox
 # A child's peak memory starts from its parent's, so a small process does the starting.
 STARTER = """
 import os, sys
-pid = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=[(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)])
+to_file = (os.POSIX_SPAWN_OPEN, 1, "../output", os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
+pid = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=[to_file])
 _, status, usage = os.wait4(pid, 0)
 print(os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
 """

@@ -41,6 +41,11 @@ def scratch_environment(folder):
     }
 
 
+def is_one_insertion(before, after):
+    kept = next((at for at, (old, new) in enumerate(zip(before, after, strict=False)) if old != new), len(before))
+    return len(after) >= len(before) and after.endswith(before[kept:])
+
+
 class Repo:
     def __init__(self, path, env):
         self.path, self.env = path, dict(env)
@@ -128,7 +133,7 @@ class Repo:
 
     def snapshot(self):
         """Every file and folder that wiring could touch."""
-        paths = [path for path in self.path.rglob("*") if ".git" not in path.relative_to(self.path).parts]
+        paths = [path for path in self.path.rglob("*") if not {".git", ".handoff"} & set(path.parent.parts)]
         paths += [*self.path.glob(".git/hooks/*"), *self.path.glob(".git/config"), *self.path.glob(".git/info/*")]
         return {
             path.relative_to(self.path).as_posix(): (path.lstat().st_mode, path.is_file() and path.read_bytes())

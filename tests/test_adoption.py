@@ -1,20 +1,14 @@
 """Files that people already keep."""
 
 import csv
-from os.path import commonprefix
 
 import pytest
-from scratch import FIXTURES
+from scratch import FIXTURES, is_one_insertion
 
 from handoff.documents.worklog import Worklog
 
 with (FIXTURES / "logs" / "expected.tsv").open(encoding="utf-8") as table:
     EXPECTED = list(csv.DictReader(table, delimiter="\t"))
-
-
-def is_one_insertion(before, after):
-    kept = len(commonprefix([before, after]))
-    return after.endswith(before[kept:])
 
 
 @pytest.mark.parametrize("expected", EXPECTED, ids=lambda row: row["file"])

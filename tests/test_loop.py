@@ -300,3 +300,26 @@ def test_shell_completion(folder):
 
     assert complete("handoff sta") == ["start", "status"]
     assert complete("handoff end --dea") == ["--dead-end"]
+
+
+def test_caches_filled_by_writes_say_what_a_fresh_read_says(repo):
+    entries = (
+        f"## 2025-01-01 10:00 +00:00 — Old {n}\n<!-- handoff id=old{n:05} kind=end by=a{n // 240} -->\n"
+        f"\n### Learned\n- Old fact {n} <!-- handoff fact=fact{n:04} -->\n"
+        for n in range(250)
+    )
+    repo.commit("a long log", {"WORKLOG.md": repo.read("WORKLOG.md") + "\n" + "\n".join(entries)})
+    repo.run("start", "--session", "s")
+    repo.run("note", "early", "--session", "s")
+    repo.run("remember", "old fact 7")
+    repo.write("work.py", "1")
+    repo.run("end", "One", "--learned", "New fact", "--session", "s")
+    repo.run("forget", "fact0009")
+    repo.run("end", "Two", "--learned", "new fact", "--session", "s")
+    repo.run("note", "late")
+    commands = (["status"], ["status", "--json"], ["facts", "--all", "--json"])
+    cached = [repo.run(*command).out for command in commands]
+    for cache in repo.path.glob(".handoff/cache-*"):
+        cache.unlink()
+    assert [repo.run(*command).out for command in commands] == cached
+    assert len(repo.entries()) == 254

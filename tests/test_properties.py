@@ -1,12 +1,11 @@
 """Seeded property tests. They call the functions behind the commands, as a process per case would be slow."""
 
 from datetime import UTC, datetime, timedelta
-from os.path import commonprefix
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
-from scratch import FIXTURES
+from scratch import FIXTURES, is_one_insertion
 
 from handoff.documents import entry, handoff_file, markdown
 from handoff.documents.conflicts import Sides, conflict_line
@@ -83,8 +82,7 @@ def test_any_text_survives_end_then_show(in_process):
 def test_prepending_keeps_every_old_byte_and_every_old_entry(data):
     before = Worklog(data)
     result = prepend(data, before.top, [our_entry(1, 0)])
-    kept = len(commonprefix([data, result]))
-    assert result.endswith(data[kept:])
+    assert is_one_insertion(data, result)
     after = Worklog(result)
     (new,) = (found for found in after.entries if found.id == "id000001")
     assert after.source(new) == our_entry(1, 0).strip()

@@ -107,7 +107,8 @@ def test_live_facts_come_first_and_stale_ones_never_look_current(repo):
 
 
 def test_without_the_extra_it_says_how_to_get_it(log):
-    hide = "import sys; sys.modules['onnxruntime'] = sys.modules['mcp'] = None; from handoff.__main__ import main; exit(main())"
+    hide = "import sys; sys.modules['onnxruntime'] = sys.modules['mcp'] = None\n"
+    hide += "from handoff.__main__ import main; sys.exit(main())"
     assert "[semantic]" in log.execute(sys.executable, "-c", hide, "recall", "x", "--semantic", code=2).err
     assert "[mcp]" in log.execute(sys.executable, "-c", hide, "mcp", code=2).err
     log.git("config", "handoff.semantic", "true")

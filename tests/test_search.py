@@ -24,8 +24,9 @@ LOG = """# Worklog
 - last line without a newline, refund"""
 PATTERNS = [
     *("refund", "Refund", "^- ", "refund$", "^$", "", "환불", "a|b", r"a\|b", "(ab)+", r"(ab)\1", "a{2,}", r"a\{2"),
-    *("[[:digit:]]{3}", "[^[:alpha:] -]$", "[][]", r"[\]", r"\<re", r"fund\>", r"\bAPI\b", r"\w+_\w+", r"\$5\.", "x*y"),
+    *("[[:digit:]]{3}", "[^[:alpha:] -]$", "[][]", r"[\]", r"\<re", r"fund\>", r"\bAPI\b", r"\w+_\w+", r"\$5\."),
     *("a+?b", "here)", "caf.$", "[[:upper:]][[:lower:]]+[[:upper:]]", r"\s$|^\s", "[^a-z]{12}", "a{,1}b", "zzz"),
+    *("x*y", "(a|b)bab|Sta?rt", "ax?a+", r"costs? \$"),
 ]
 FLAGS = [
     *("-i", "-F", "-w", "-v", "-c", "-l", "-q", "-m1", "-m 0", "-A1", "-B 2", "-C1", "-C0", "-iw", "-vc", "-E -n -r"),
@@ -38,7 +39,7 @@ FLAGS = [
     "cases",
     [
         [[pattern] for pattern in PATTERNS],
-        *([[*flags.split(), p] for p in ("refund", "a|b", "zzz")] for flags in FLAGS),
+        *([[*flags.split(), p] for p in ("refund", "a|b", "CAFÉ")] for flags in FLAGS),
     ],
     ids=["patterns", *FLAGS],
 )

@@ -11,7 +11,7 @@ from pathlib import Path
 from handoff.agents import AGENTS, hook_log
 from handoff.agents.base import ANSWER, EXIT, PROMPT, START, STOP, Agent, Event, Payload
 from handoff.errors import HandoffError
-from handoff.session import reminders, sessions
+from handoff.session import sessions, turns
 from handoff.session.sessions import Caller, Session
 from handoff.workspace import clock
 from handoff.workspace.files import MEGABYTE
@@ -120,7 +120,10 @@ def _agent_hook(workspace: Workspace, agent: Agent, name: str, event: Event) -> 
         reply = _HANDLERS[name](workspace, agent, session, event, now)
         if name != EXIT:
             session.touch(now)
-            reminders.ensure_baseline(workspace, session)
+        if name != EXIT and session.baseline is None:
+            from handoff.session.reminders import baseline_now
+
+            session.baseline = baseline_now(workspace)
         sessions.save(store, session)
     return reply
 
@@ -128,12 +131,12 @@ def _agent_hook(workspace: Workspace, agent: Agent, name: str, event: Event) -> 
 def _on_start(workspace: Workspace, agent: Agent, session: Session, event: Event, now: datetime) -> Payload | None:
     session.awaits_briefing = True
     if event.prompt:
-        reminders.note_prompt(session, event.prompt)
+        turns.note_prompt(session, event.prompt)
     return _briefing(workspace, agent, session, now) if agent.briefs_on == START else None
 
 
 def _on_prompt(workspace: Workspace, agent: Agent, session: Session, event: Event, now: datetime) -> Payload | None:
-    reminders.note_prompt(session, event.prompt)
+    turns.note_prompt(session, event.prompt)
     return _briefing(workspace, agent, session, now) if session.awaits_briefing else None
 
 
@@ -146,13 +149,17 @@ def _briefing(workspace: Workspace, agent: Agent, session: Session, now: datetim
 def _on_stop(workspace: Workspace, agent: Agent, session: Session, event: Event, now: datetime) -> Payload | None:
     is_follow_up = event.is_follow_up or event.follow_ups > session.follow_ups
     session.follow_ups, session.in_turn = event.follow_ups, False
-    reminders.note_answer(session, event.answer)
-    text = "" if is_follow_up or event.was_aborted else reminders.due_reminder(workspace, session, now)
+    turns.note_answer(session, event.answer)
+    if is_follow_up or event.was_aborted or session.was_reminded_within(workspace.config.reminder_minutes, now):
+        return None
+    from handoff.session.reminders import due_reminder
+
+    text = due_reminder(workspace, session, now)
     return agent.follow_up(text) if text else None
 
 
 def _on_answer(workspace: Workspace, agent: Agent, session: Session, event: Event, now: datetime) -> None:
-    reminders.note_answer(session, event.answer)
+    turns.note_answer(session, event.answer)
 
 
 def _on_exit(workspace: Workspace, agent: Agent, session: Session, event: Event, now: datetime) -> None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from handoff.documents import markdown
 from handoff.documents.dates import heading_time
+from handoff.documents.secrets import redact
 from handoff.documents.text import clip
 
 FORMAT = 1
@@ -51,6 +52,10 @@ class Record(NamedTuple):
         """What a reader sees."""
         text = markdown.without_hidden(self.source)
         return markdown.unescape(text) if self.marks else text
+
+    def redacted(self) -> "Record":
+        """For a copy that is kept elsewhere: someone may have typed a credential into the log."""
+        return self._replace(title=redact(self.title), source=redact(self.source))
 
     @property
     def label(self) -> str:

@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from handoff.documents import markdown
+from handoff.documents.secrets import redact
 from handoff.documents.text import clip, digest, sameness_key, size
 
 LAST, STATE, NEXT, KEEP = "Last session", "Current state", "Next", "Keep in mind"
@@ -49,6 +50,14 @@ class Handoff(NamedTuple):
         """The lines under Keep in mind that we did not put there."""
         ours = self.meta.get("facts", "").split()
         return [line for line in self.keep if key_of(line) not in ours and not _is_pointer(line)]
+
+    def redacted(self) -> "Handoff":
+        """Someone may have typed a credential into the file, and nothing that we write may copy it."""
+        lists = ([redact(text) for text in texts] for texts in (self.tasks, self.ticked, self.keep, self.other))
+        tasks, ticked, keep, other = lists
+        meta = {key: redact(value) for key, value in self.meta.items() if key in OUR_KEYS}
+        last, state, user_meta = map(redact, (self.last, self.state, self.user_meta))
+        return Handoff(meta, last, state, tasks, ticked, keep, other, user_meta, self.keep_lines, self.problem)
 
 
 def blank() -> Handoff:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from handoff.documents import shapes
 from handoff.documents.dates import MONTHS, settle_day_and_month
 from handoff.documents.headings import Skeleton, skeleton_of
+from handoff.documents.secrets import redact
 from handoff.documents.shapes import Start
 from handoff.documents.text import make_id
 from handoff.documents.titles import leads_with_date
@@ -72,7 +73,7 @@ def _spans(data: bytes, starts: list[Start]) -> list[Span]:
     for index, start in enumerate(starts):
         end = min(start.limit, starts[index + 1].offset if index + 1 < len(starts) else len(data))
         identity = make_id(b" ".join(data[start.offset : end].split()))
-        spans.append((start.offset, end, identity, start.title, next(dates).iso() if start.written else None))
+        spans.append((start.offset, end, identity, redact(start.title), next(dates).iso() if start.written else None))
     return spans
 
 

@@ -53,6 +53,8 @@ def find_secrets(text: str) -> list[tuple[int, int]]:
 
 
 def redact(text: str) -> str:
+    if not text:
+        return text
     parts, position = [], 0
     for start, end in find_secrets(text):
         parts += [text[position:start], REDACTED]

@@ -3,19 +3,24 @@
 import os
 import re
 import unicodedata
-from hashlib import blake2b
+
+try:
+    # hashlib gives this same function, but loads OpenSSL first, which is a tenth of a hook's time.
+    from _blake2 import blake2b
+except ImportError:
+    from hashlib import blake2b
 
 _ALPHABET = "abcdefghjkmnpqrstvwxyz0123456789"
 _LETTERS = 22
-_CONTROLS = re.compile(
-    r"(?:\x1b\[|\x9b)[0-?]{0,64}[ -/]{0,8}[@-~]|\x1b\][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)"
-    r"|[\x00-\x08\x0b-\x1f\x7f-\x9f]"
-)
+_CONTROL = r"[\x00-\x08\x0b-\x1f\x7f-\x9f]"
+_SEQUENCE = r"(?:\x1b\[|\x9b)[0-?]{0,64}[ -/]{0,8}[@-~]|\x1b\][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)"
 
 
 def without_controls(text: str) -> str:
     """Drop what a terminal would act on. Line ends become LF; tabs stay."""
-    return _CONTROLS.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return re.sub(f"{_SEQUENCE}|{_CONTROL}", "", text) if re.search(_CONTROL, text) else text
 
 
 def clean(text: str) -> str:

@@ -11,7 +11,8 @@ _WEEKDAY = (
 _LABEL = (
     r"sessions?|notes?|day|week|log|entry|date|update|work ?log|dev ?log|work|task id|iteration|round|sprint"
     r"|run|cycle|sesi[oó]n|sess[aã]o|sessione|sitzung|ngày|phiên|сессия|день"
-    r"|세션|날짜|일자|작업 ?일[지자]?|일차|회차|주차|セッション|日付|作業ログ|日目|回目|日期|会话|工作日志|第|[天次回轮]"
+    r"|세션|날짜|일자|작업 ?일[지자]?|일차|회차|주차"
+    r"|セッション|日付|作業ログ|日目|回目|日期|会话|工作日志|第|[天次回轮]"
 )
 _COUNTER = r"#?\d{1,4}(?:[a-z]|-\w{1,5})?(?![.\d]*\d)"
 _BOILERPLATE = re.compile(rf"(?i)(?:(?:{_WEEKDAY}|{_LABEL}|{_COUNTER})(?![a-z])|[\W_])*")

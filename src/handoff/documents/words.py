@@ -17,10 +17,11 @@ _IRREGULAR = """become became, begin began begun, break broke broken, bring brou
     catch caught, choose chose chosen, come came, draw drew drawn, drive drove driven, eat ate eaten, fall fell fallen,
     feel felt, find found, fly flew flown, forget forgot forgotten, freeze froze frozen, get got gotten,
     give gave given, go went gone, grow grew grown, hang hung, hear heard, hide hid hidden, hold held, keep kept,
-    know knew known, lead led, learn learnt, lose lost, make made, mean meant, meet met, overwrite overwrote overwritten,
+    know knew known, lead led, learn learnt, lose lost, make made, mean meant, meet met,
+    overwrite overwrote overwritten, person people,
     pay paid, rebuild rebuilt, rewrite rewrote rewritten, run ran, say said, see saw seen, sell sold, send sent,
     show shown, speak spoke spoken, spend spent, stick stuck, take took taken, teach taught, tell told, think thought,
-    throw threw thrown, understand understood, win won, write wrote written, child children, person people"""
+    throw threw thrown, understand understood, win won, write wrote written, child children"""
 _BASE_FORMS = {form: forms.split()[0] for forms in _IRREGULAR.split(",") for form in forms.split()}
 _UNSPACED = r"\u0e00-\u0eff\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff"
 _HANGUL = r"\uac00-\ud7a3"

@@ -1,16 +1,20 @@
 """Today's facts, derived from the Learned lines of the whole log."""
 
+from collections.abc import Iterable
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from handoff.documents import fact_lines
 from handoff.documents.dates import instant
 from handoff.documents.entry import Record
 from handoff.documents.fact_lines import Cited, FactLine
+from handoff.documents.secrets import redact
 from handoff.documents.text import sameness_key
-from handoff.documents.worklog import Worklog
 from handoff.errors import HandoffError
 from handoff.workspace.repository import Workspace
+
+if TYPE_CHECKING:
+    from handoff.documents.worklog import Worklog
 
 DAY = 24 * 60 * 60
 
@@ -35,8 +39,8 @@ class Fact(NamedTuple):
 
     @classmethod
     def from_json(cls, fields: list[Any]) -> "Fact":
-        fact = cls._make(fields)
-        return fact._replace(citations=tuple(Cited(*cited) for cited in fact.citations), aliases=tuple(fact.aliases))
+        citations = tuple(Cited(*cited) for cited in fields[4]) if fields[4] else ()
+        return cls._make((*fields[:4], citations, *fields[5:-1], tuple(fields[-1])))
 
     def is_recent(self, now: datetime, expiry_days: int) -> bool:
         return self.pinned or now.timestamp() - self.confirmed < expiry_days * DAY
@@ -47,51 +51,59 @@ def new_fact(line: FactLine, record: Record | None = None) -> Fact:
     record = record or Record("", None, "", 0, "", "", "", {}, "")
     moment = instant(record.date)
     kind = line.kind or fact_lines.DEFAULT_KIND
-    said = (line.id, line.text, kind, line.reason, line.citations, line.pinned, line.explicit)
+    said = (line.id, redact(line.text), kind, redact(line.reason), line.citations, line.pinned, line.explicit)
     source = (record.author, record.agent, record.branch, record.date, record.id)
     return Fact(*said, *source, moment.timestamp() if moment else 0)
 
 
-def replay(log: Worklog) -> list[Fact]:
-    """Oldest first. Forgetting is final: a confirmation from another branch does not undo it."""
-    lines = [(record, line) for record in _records(log) for line in fact_lines.parse_lines(record.source)]
-    facts: dict[str, Fact] = {}
-    owners: dict[str, str] = {}
-    living: dict[str, str] = {}
-    # A line can come before the fact it names, if the clocks of two machines disagree.
-    waiting: dict[str, list[tuple[Record, FactLine]]] = {}
+class Ledger:
+    """Lines go in oldest first. Forgetting is final: a confirmation from another branch does not undo it."""
 
-    def apply(record: Record, line: FactLine) -> None:
+    def __init__(self, facts: Iterable[Fact] = ()) -> None:
+        self.facts = {fact.id: fact for fact in facts}
+        self._owners = {name: fact.id for fact in self.facts.values() for name in (fact.id, *fact.aliases)}
+        self._by_text = {sameness_key(fact.text): fact.id for fact in self.facts.values()}
+        # A line can come before the fact it names, if the clocks of two machines disagree.
+        self._early: dict[str, list[tuple[Record, FactLine]]] = {}
+
+    def add_entries(self, log: "Worklog") -> list[Fact]:
+        for record in _records(log):
+            for line in fact_lines.parse_lines(record.source):
+                self._apply(record, line)
+        return list(self.facts.values())
+
+    def _apply(self, record: Record, line: FactLine) -> None:
+        owner = self._owners.get(line.id)
         if line.action == fact_lines.STATED:
-            state(record, line)
-        elif line.id not in owners:
-            waiting.setdefault(line.id, []).append((record, line))
+            self._state(record, line)
+        elif owner is None:
+            self._early.setdefault(line.id, []).append((record, line))
         elif line.action == fact_lines.FORGOT:
-            facts[owners[line.id]] = facts[owners[line.id]]._replace(retired=True)
+            self.facts[owner] = self.facts[owner]._replace(retired=True)
         else:
-            facts[owners[line.id]] = _confirmed(facts[owners[line.id]], record, line)
+            self.facts[owner] = _confirmed(self.facts[owner], record, line)
         if line.replaces:
-            apply(record, FactLine(fact_lines.FORGOT, line.replaces, ""))
+            self._apply(record, FactLine(fact_lines.FORGOT, line.replaces, ""))
 
-    def state(record: Record, line: FactLine) -> None:
+    def _state(self, record: Record, line: FactLine) -> None:
         key = sameness_key(line.text)
-        twin = owners.get(line.id) or living.get(key)
-        if twin and not facts[twin].retired and line.replaces not in (twin, *facts[twin].aliases):
-            aliases = facts[twin].aliases + (line.id,) * (line.id != twin)
-            facts[twin] = _confirmed(facts[twin], record, line)._replace(aliases=aliases)
-            owners[line.id] = twin
+        twin = self.facts.get(self._owners.get(line.id) or self._by_text.get(key, ""))
+        if twin and not twin.retired and line.replaces not in (twin.id, *twin.aliases):
+            aliases = twin.aliases + (line.id,) * (line.id not in self._owners)
+            self.facts[twin.id] = _confirmed(twin, record, line)._replace(aliases=aliases)
+            self._owners[line.id] = twin.id
         else:
-            facts[line.id] = new_fact(line, record)
-            owners[line.id] = living[key] = line.id
-        for early in waiting.pop(line.id, ()):
-            apply(*early)
-
-    for record, line in lines:
-        apply(record, line)
-    return list(facts.values())
+            self.facts[line.id] = new_fact(line, record)
+            self._owners[line.id] = self._by_text[key] = line.id
+        for early in self._early.pop(line.id, ()):
+            self._apply(*early)
 
 
-def _records(log: Worklog) -> list[Record]:
+def replay(log: "Worklog") -> list[Fact]:
+    return Ledger().add_entries(log)
+
+
+def _records(log: "Worklog") -> list[Record]:
     entries = reversed(log.newest_first) if b"# Learned" in log.data else ()
     return [log.read(entry) for entry in entries if log.data.find(b"# Learned", entry.start, entry.end) >= 0]
 
@@ -100,7 +112,7 @@ def _confirmed(fact: Fact, record: Record, line: FactLine) -> Fact:
     moment = instant(record.date)
     return fact._replace(
         kind=line.kind or fact.kind,
-        reason=line.reason or fact.reason,
+        reason=redact(line.reason) or fact.reason,
         citations=line.citations or fact.citations,
         pinned=fact.pinned or line.pinned,
         explicit=fact.explicit or line.explicit,
@@ -109,8 +121,10 @@ def _confirmed(fact: Fact, record: Record, line: FactLine) -> Fact:
     )
 
 
-def all_facts(workspace: Workspace) -> list[Fact]:
-    return [Fact.from_json(fields) for fields in workspace.from_log("facts", replay)]
+def all_facts(workspace: Workspace, known: list[Fact] | None = None) -> list[Fact]:
+    """A writer passes the facts as `known`, to fill the cache without a look at the log."""
+    cached = workspace.from_log("facts", lambda: replay(workspace.current_log()) if known is None else known)
+    return known or list(map(Fact.from_json, cached))
 
 
 def standing(facts: list[Fact], now: datetime, expiry_days: int) -> list[Fact]:
@@ -124,8 +138,8 @@ def standing_facts(workspace: Workspace, now: datetime, known: list[Fact] | None
     today = int(now.timestamp() // DAY)
     this_morning = datetime.fromtimestamp(today * DAY).astimezone()
 
-    def compute(log: Worklog) -> list[Fact]:
-        return standing(replay(log) if known is None else known, this_morning, days)
+    def compute() -> list[Fact]:
+        return standing(all_facts(workspace) if known is None else known, this_morning, days)
 
     return standing(list(map(Fact.from_json, workspace.from_log("standing", compute, f"{today} {days}"))), now, days)
 

@@ -2,6 +2,7 @@
 
 import re
 from difflib import SequenceMatcher
+from heapq import nlargest
 
 from handoff.documents import fact_lines
 from handoff.documents.fact_lines import Cited, FactLine
@@ -63,14 +64,15 @@ class Statements:
             return None
         text = line.text.casefold()[:400]
         words = set(re.findall(r"\w+", text))
-        matcher = SequenceMatcher(b=text, autojunk=False)
-        for fact in reversed(self._facts[-_MOST_COMPARED:]):
-            other = fact.text.casefold()[:400]
-            other_words = set(re.findall(r"\w+", other))
-            shared = len(words & other_words) / max(len(words | other_words), 1)
-            matcher.set_seq1(other)
-            is_near = shared >= 0.7 or ((shared >= 0.3 or " " not in text) and matcher.ratio() >= _NEAR)
-            if is_near and fact.id != line.replaces:
+
+        def shared(fact: Fact) -> float:
+            other = set(re.findall(r"\w+", fact.text.casefold()[:400]))
+            return len(words & other) / max(len(words | other), 1)
+
+        others = [fact for fact in reversed(self._facts[-_MOST_COMPARED:]) if fact.id != line.replaces]
+        # Where words are not set apart, as in Chinese, they cannot narrow the search.
+        for fact in nlargest(5, others, key=shared) if " " in text else others[:100]:
+            if shared(fact) >= 0.7 or SequenceMatcher(None, fact.text.casefold()[:400], text, False).ratio() >= _NEAR:
                 return fact
         return None
 

@@ -1,12 +1,14 @@
 """The entries that a commit, or the work tree, adds to the log."""
 
 import re
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from handoff.documents.worklog import Worklog
 from handoff.errors import HandoffError
 from handoff.workspace.encoding import decode
 from handoff.workspace.repository import Workspace
+
+if TYPE_CHECKING:
+    from handoff.documents.worklog import Worklog
 
 _MOST_REMEMBERED = 300
 
@@ -48,5 +50,5 @@ def _compare(workspace: Workspace, old: bytes, new: bytes) -> Carried:
     )
 
 
-def _count_hand_written(log: Worklog) -> int:
+def _count_hand_written(log: "Worklog") -> int:
     return sum(not entry.marks for entry in log.entries)

@@ -1,6 +1,5 @@
 """Commits and uncommitted changes, each as the paths that it takes from one content to another."""
 
-import hashlib
 import os
 import stat
 from collections.abc import Iterable
@@ -81,6 +80,8 @@ def commits_since(git: Git, frontier: Iterable[str], *arguments: str) -> list[Co
 
 def worktree_blob(path: Path, hash_length: int) -> str:
     """The hash that git would give this file, but for filters. Of a huge file only the start is read."""
+    import hashlib
+
     try:
         status = path.lstat()
         if stat.S_ISLNK(status.st_mode):

@@ -1,6 +1,5 @@
 """Line search over the log, a megabyte at a time."""
 
-import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -8,16 +7,15 @@ from functools import cached_property
 from itertools import groupby, islice
 from typing import TYPE_CHECKING, NamedTuple
 
+from handoff.documents.markdown import HIDDEN
 from handoff.search.filters import Filter
-from handoff.search.pattern import compile_patterns
+from handoff.search.pattern import compile_patterns, needed_words
 from handoff.workspace.repository import Workspace
 
 if TYPE_CHECKING:
     from handoff.documents.worklog import Worklog
 
 _CHUNK = 1 << 20
-_HIDDEN = "\0"  # stands for a line that is one of our comments
-_COMMENT = re.compile(r"<!-- handoff[ :][^<>\n]*-->[ \t]*$", re.MULTILINE)
 # The first bytes of combining accents, of Hangul jamo and of kana's voicing marks.
 _MAY_BE_DECOMPOSED = (b"\xcc", b"\xcd", b"\xe1", b"\xe3")
 
@@ -50,30 +48,32 @@ class Lines:
             self._starts.append(data.find(b"\n", start + _CHUNK) + 1 or len(data))
             self._firsts.append(self._firsts[-1] + data.count(b"\n", start, self._starts[-1]))
         self.total = self._firsts[-1] - (not data or data.endswith(b"\n"))
-        self._loaded: tuple[int, list[str]] = (-1, [])
+        self._loaded: tuple[int, list[bytes]] = (-1, [])
+        self.seen: dict[int, str] = {}  # lines that need not be found again
 
-    def _text(self, index: int, composed: bool) -> str:
-        raw = self._data[self._starts[index] : self._starts[index + 1]]
-        text = (raw.replace(b"\r\n", b"\n") if b"\r" in raw else raw).removesuffix(b"\n").decode()
-        if composed and any(byte in raw for byte in _MAY_BE_DECOMPOSED):
-            text = unicodedata.normalize("NFC", text)
-        return _COMMENT.sub(_HIDDEN, text).replace(" " + _HIDDEN, "")
+    def _chunk(self, index: int) -> bytes:
+        return self._data[self._starts[index] : self._starts[index + 1]].removesuffix(b"\n")
 
-    def matching(self, patterns: list[re.Pattern[str]], invert: bool = False) -> Iterator[int]:
+    def holding(self, words: list[str], ignore_case: bool) -> Iterator[tuple[int, bytes]]:
+        """The lines that may hold one of the words. Bytes are searched many times faster than text is matched."""
+        is_ascii = all(word.isascii() for word in words)
+        # Bytes only fold the case of ASCII letters.
+        is_usable = all(words) and not (ignore_case and any(c.lower() != c.upper() for c in "".join(words) if c > "~"))
+        needles = [word.encode().lower() if ignore_case else word.encode() for word in words]
         for index, first in enumerate(self._firsts[:-1]):
-            text = self._text(index, composed=True)
-            hits = {line for pattern in patterns for line in _matching_lines(text, pattern)}
-            if invert:
-                hits = {n for n, line in enumerate(text.split("\n")) if n not in hits and line != _HIDDEN}
-            yield from (first + line for line in sorted(hits))
+            chunk = self._chunk(index)
+            if is_usable and (is_ascii or not any(byte in chunk for byte in _MAY_BE_DECOMPOSED)):
+                yield from _lines_at(chunk, _line_starts(chunk.lower() if ignore_case else chunk, needles), first)
+            else:
+                yield from enumerate(chunk.split(b"\n"), first)
 
     def text_of(self, number: int) -> str | None:
-        """None for a hidden line."""
+        if number in self.seen:
+            return self.seen[number]
         index = bisect_right(self._firsts, number, hi=len(self._firsts) - 1) - 1
         if self._loaded[0] != index:
-            self._loaded = (index, self._text(index, composed=False).split("\n"))
-        line = self._loaded[1][number - self._firsts[index]]
-        return None if line == _HIDDEN else line
+            self._loaded = (index, self._chunk(index).split(b"\n"))
+        return _visible(self._loaded[1][number - self._firsts[index]])
 
     def rows(self, hits: list[int], before: int, after: int) -> Iterator[Row]:
         """The hits with their context. Hidden lines count as context, but are not given."""
@@ -95,14 +95,26 @@ class Search:
         self.data = workspace.read_log().data
         self.lines = Lines(self.data)
         most = query.most if query.most is None or query.most >= 0 else None
-        self.hits = list(islice(self._selected(self.patterns), most))
+        self.hits = list(islice(self._selected(query.ignore_case), most))
 
     @cached_property
     def log(self) -> "Worklog":
         return self._workspace.parse_log(self.data)
 
-    def _selected(self, patterns: list[re.Pattern[str]]) -> Iterator[int]:
-        numbers = self.lines.matching(patterns, self._query.invert)
+    def _matching(self, ignore_case: bool) -> Iterator[int]:
+        query = self._query
+        patterns = compile_patterns(query.patterns, query.fixed, ignore_case, query.whole_words)
+        words = [""] if query.invert else needed_words(query.patterns, query.fixed)
+        for number, raw in self.lines.holding(words, ignore_case):
+            if (line := _visible(raw)) is None:
+                continue
+            composed = line if line.isascii() else unicodedata.normalize("NFC", line)
+            if any(pattern.search(composed) for pattern in patterns) != query.invert:
+                self.lines.seen[number] = line
+                yield number
+
+    def _selected(self, ignore_case: bool) -> Iterator[int]:
+        numbers = self._matching(ignore_case)
         if not self._query.filter:
             yield from numbers
             return
@@ -125,17 +137,30 @@ class Search:
             return r"no match; patterns are extended, so write a|b for either, as \| is a plain bar"
         if query.ignore_case or query.invert or query.most == 0:
             return ""
-        relaxed = compile_patterns(query.patterns, query.fixed, True, query.whole_words)
-        return "no match, but -i would find one" if next(self._selected(relaxed), None) else ""
+        return "no match, but -i would find one" if next(self._selected(ignore_case=True), None) else ""
 
 
-def _matching_lines(text: str, pattern: re.Pattern[str]) -> Iterator[int]:
-    position = line = 0
-    while position <= len(text) and (found := pattern.search(text, position)):
-        start = text.rfind("\n", 0, found.start()) + 1
-        end = text.find("\n", found.start())
-        end = len(text) if end < 0 else end
-        line += text.count("\n", position, start)
-        if text[start:end] != _HIDDEN:
-            yield line
-        position, line = end + 1, line + 1
+def _visible(raw: bytes) -> str | None:
+    """None for a line that is one of our comments."""
+    line = raw.decode().removesuffix("\r")
+    if "<!-- handoff" not in line:
+        return line
+    return None if HIDDEN.match(line) else HIDDEN.sub("", line)
+
+
+def _line_starts(chunk: bytes, needles: list[bytes]) -> list[int]:
+    starts = set()
+    for needle in needles:
+        end = 0
+        while (at := chunk.find(needle, end)) >= 0:
+            starts.add(chunk.rfind(b"\n", 0, at) + 1)
+            end = chunk.find(b"\n", at) + 1 or len(chunk)
+    return sorted(starts)
+
+
+def _lines_at(chunk: bytes, starts: list[int], number: int) -> Iterator[tuple[int, bytes]]:
+    counted = 0
+    for start in starts:
+        number, counted = number + chunk.count(b"\n", counted, start), start
+        end = chunk.find(b"\n", start)
+        yield number, chunk[start : end if end >= 0 else None]

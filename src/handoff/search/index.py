@@ -121,7 +121,7 @@ def _update(connection: sqlite3.Connection, log: Worklog, stamp: str, progress: 
     for row, *_ in known.values():
         _remove(connection, row)
     for done, (content, entry, position) in enumerate(new, 1):
-        _add(connection, content, log.read(entry), position)
+        _add(connection, content, log.read(entry).redacted(), position)
         progress("Indexing the log", done, len(new))
     passages = connection.execute("SELECT total(passages) FROM sources").fetchone()[0]
     state = State(stamp, len(log.entries), int(passages), total_lines, conflict_line(log.data))

@@ -5,7 +5,6 @@ import unicodedata
 
 from handoff.errors import HandoffError
 
-# None of these may match a line end, as whole stretches of the log are searched at once.
 _CLASSES = {
     "alpha": r"[^\W\d_]",
     "alnum": r"[^\W_]",
@@ -13,7 +12,7 @@ _CLASSES = {
     "xdigit": "[0-9A-Fa-f]",
     "upper": "[A-ZÀ-ÖØ-ÞΑ-ΩЀ-Я]",
     "lower": "[a-zß-öø-ÿα-ωа-џ]",
-    "space": r"[^\S\n]",
+    "space": r"\s",
     "blank": r"[ \t]",
     "punct": r"(?:[^\w\s\x00-\x1f]|_)",
     "graph": r"[^\s\x00-\x1f]",
@@ -26,8 +25,8 @@ _ESCAPES = {
     "b": r"\b",
     "B": r"\B",
     "w": r"\w",
-    "W": r"[^\w\n]",
-    "s": r"[^\S\n]",
+    "W": r"\W",
+    "s": r"\s",
     "S": r"\S",
     "d": "[0-9]",
     "`": "^",
@@ -36,14 +35,44 @@ _ESCAPES = {
 _TOKEN = r"\\.|\[\^?\]?(?:\[:\w+:\]|[^\]])*\]|\{(?:\d+,?\d*|,\d*)\}|."
 
 
+def _each(patterns: list[str]) -> list[str]:
+    return [line for text in patterns for line in unicodedata.normalize("NFC", text).split("\n")]
+
+
+def needed_words(patterns: list[str], fixed: bool) -> list[str]:
+    """Texts of which every matching line holds at least one. An empty one means that any line may match."""
+    return [word for pattern in _each(patterns) for word in ([pattern] if fixed else _longest_literals(pattern))]
+
+
+def _longest_literals(pattern: str) -> list[str]:
+    """For each alternative, its longest run of plain characters outside any group."""
+    alternatives, depth = [[""]], 0
+    for token in re.findall(_TOKEN, pattern, re.DOTALL):
+        runs = alternatives[-1]
+        depth = max(depth + (token == "(") - (token == ")"), 0)
+        if token == "|" and not depth:
+            alternatives.append([""])
+        elif _is_repeat(token):
+            runs[-1:] = [runs[-1][:-1], ""]
+        elif not depth and re.fullmatch(r"[^.^$()|\\\[]|\\[^\w<>`']", token):
+            runs[-1] += token[-1]
+        else:
+            runs.append("")
+    return [max(runs, key=len) for runs in alternatives]
+
+
+def _is_repeat(token: str) -> bool:
+    return token in ("*", "+", "?") or (token[0] == "{" and len(token) > 1)
+
+
 def compile_patterns(patterns: list[str], fixed: bool, ignore_case: bool, words: bool) -> list[re.Pattern[str]]:
     """One for each pattern, and for each line of one. Kept apart, their back-references stay right."""
     compiled = []
-    for pattern in (line for text in patterns for line in unicodedata.normalize("NFC", text).split("\n")):
+    for pattern in _each(patterns):
         try:
             source = re.escape(pattern) if fixed else _translate(pattern)
             source = rf"(?<!\w)(?:{source})(?!\w)" if words else source
-            compiled.append(re.compile(source, re.MULTILINE | (re.IGNORECASE if ignore_case else 0)))
+            compiled.append(re.compile(source, re.IGNORECASE if ignore_case else 0))
         except (re.error, OverflowError, RecursionError) as error:
             reason = getattr(error, "msg", "it is too large")
             raise HandoffError(f"bad pattern {pattern!r}: {reason}", "use -F to search for it as plain text") from None
@@ -55,7 +84,7 @@ def _translate(pattern: str) -> str:
     is_repeated = False
     for token in re.findall(_TOKEN, pattern, re.DOTALL):
         atoms = groups[-1]
-        is_repeat = token in ("*", "+", "?") or (token[0] == "{" and len(token) > 1)
+        is_repeat = _is_repeat(token)
         if is_repeat and atoms and atoms[-1] != "|":
             # `a+?` is a repeat of a repeat here, and not a lazy one.
             needs_group = is_repeated or atoms[-1] in ("^", "$") or atoms[-1].startswith((r"\b", r"\B"))
@@ -96,6 +125,6 @@ def _bracket(body: str) -> str:
     members = re.findall(r"(.)(?:-(.))?", re.sub(r"\[:\w+:\]", "", body), re.DOTALL)
     plain = "".join(re.escape(low) + (f"-{re.escape(high)}" if high else "") for low, high in members)
     if not names:
-        return f"[^{plain}\\n]" if negated else f"[{plain}]"
+        return f"[^{plain}]" if negated else f"[{plain}]"
     options = "|".join([*(_CLASSES[name] for name in names), *([f"[{plain}]"] if plain else [])])
     return f"(?:(?!{options}).)" if negated else f"(?:{options})"

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from handoff.documents import markdown
 from handoff.documents.entry import Record
 from handoff.documents.handoff_file import KEEP, LAST, NEXT, STATE
-from handoff.documents.secrets import redact
 from handoff.documents.text import clip, count, one_line, size
 from handoff.facts import locate
 from handoff.facts.status import UNCITED, Checked
@@ -91,7 +90,7 @@ def render_briefing(picture: Picture, how_to_end: str = "") -> Briefing:
             Part(f"## {LAST}", _lines(handoff.last), "line", config.handoff, 3),
             Part(f"## Also in {config.handoff}", _lines("\n\n".join(handoff.other)), "line", config.handoff, 1),
         ]
-    parts = [_redacted(part, room) for part in before + middle + after if part.items]
+    parts = [part for part in before + middle + after if part.items]
     fitted = [_fit(part, share) for part, share in zip(parts, _shares(parts, room), strict=True)]
     shown = next((n for part, (_, n) in zip(parts, fitted, strict=True) if part.unit == "task"), len(tasks))
     text = "\n\n".join([opening, *(text for text, _ in fitted), closing]).rstrip()
@@ -140,17 +139,6 @@ def _review_lines(facts: list[Checked]) -> list[str]:
     if len(stale) > _NAMED_FOR_REVIEW:
         lines.append(f"- …and {len(stale) - _NAMED_FOR_REVIEW:,} more: `handoff facts`")
     return lines
-
-
-def _redacted(part: Part, room: int) -> Part:
-    """Only as much as could be shown is searched for credentials."""
-    items, used = list(part.items), 0
-    for index, item in enumerate(items):
-        if used > room:
-            break
-        items[index] = redact(item[: 2 * room])
-        used += len(item) + 1
-    return part._replace(items=items)
 
 
 def _shares(parts: list[Part], room: int) -> list[int]:

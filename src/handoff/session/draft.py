@@ -26,7 +26,7 @@ from handoff.facts.status import Checked, check_facts
 from handoff.history.accounts import author_key
 from handoff.history.commits import displayed
 from handoff.session import sessions, transaction
-from handoff.session.overview import overview_of
+from handoff.session.overview import after_prepending, overview_of
 from handoff.session.rewriting import is_in_log
 from handoff.session.sessions import Caller
 from handoff.workspace import clock, files
@@ -143,7 +143,7 @@ class Draft:
     def pin_lines_added_by_hand(self) -> None:
         """They are about to be replaced in the handoff, so they become facts in the log."""
         for text in self.handoff.kept_by_hand:
-            line = self.statements.from_text(self.scrub(markdown.unescape(text)))
+            line = self.statements.from_text(markdown.unescape(text))
             self.state_fact(line._replace(id=fact_lines.written_by_hand(text).id, pinned=True, explicit=True))
 
     def marks(self, entry_id: str, kind: str) -> dict[str, str]:
@@ -175,10 +175,10 @@ class Draft:
         if not data:
             data = template("WORKLOG.md").encode()
             top = len(data)
-        log = workspace.parse_log(splice.prepend(data, top, self.written, self.entry.span))
-        if len(log.data) > LOG_LIMIT:
+        data = splice.prepend(data, top, self.written, self.entry.span)
+        if len(data) > LOG_LIMIT:
             raise HandoffError(f"{self.log_file.name} would pass 256 MB", "move its older part to another file")
-        self.facts_after = ledger.replay(log)
+        self.facts_after = self._facts_with(data)
         standing = ledger.standing(self.facts_after, self.now, workspace.config.expiry_days)
         handoff = rewrite(live_lines(check_facts(workspace, standing, self.now))) if rewrite else None
         if "statements" in vars(self):
@@ -187,9 +187,9 @@ class Draft:
             proof = re.findall("<!-- handoff id=.*", self.written[0])[0]
             new = self.handoff_file.data if handoff is None else handoff
             self._note_entry_in_session()
-            transaction.write_both(workspace, self.log_file, log.data, self.handoff_file, new, proof)
+            stamp = transaction.write_both(workspace, self.log_file, data, self.handoff_file, new, proof)
             with suppress(OSError):
-                self._fill_caches(log, new)
+                self._fill_caches(data, stamp, new)
         return handoff or b""
 
     def _note_entry_in_session(self) -> None:
@@ -199,12 +199,23 @@ class Draft:
             self.session.touch(self.now)
             sessions.save(self.workspace.store, self.session)
 
-    def _fill_caches(self, log: Worklog, handoff: bytes) -> None:
+    def _facts_with(self, log: bytes) -> list[ledger.Fact]:
+        """Only the new lines are read, unless the write re-dates older ones or is itself dated in the past."""
+        is_latest = all(fact.confirmed <= self.now.timestamp() for fact in self.known_facts)
+        if is_latest and entries.LEARNED not in self.entry.source:
+            return ledger.Ledger(self.known_facts).add_entries(Worklog("\n".join(self.written).encode()))
+        return ledger.replay(self.workspace.parse_log(log))
+
+    def _fill_caches(self, log: bytes, stamp: str, handoff: bytes) -> None:
         """The writer has all of this at hand, and the next hook should find it ready."""
         workspace = self.workspace
-        workspace.note_written(log)
-        overview_of(workspace)
-        workspace.from_log("facts", lambda _: self.facts_after)
+        workspace.store.keep("written", stamp, True)
+        growth, added = len(log) - len(self.log_file.data), len(self.written) - bool(self.entry.span)
+        overview = after_prepending(workspace, self.overview, log, growth, added)
+        if files.stamp_of(workspace.log_path) != stamp:
+            return  # someone has edited the log already
+        overview_of(workspace, overview)
+        ledger.all_facts(workspace, self.facts_after)
         ledger.standing_facts(workspace, self.now, self.facts_after)
         workspace.parse_handoff(handoff)
 
@@ -234,4 +245,4 @@ class Draft:
 
 
 def live_lines(checked: list[Checked]) -> list[str]:
-    return [redact(item.line) for item in checked if item.is_live]
+    return [item.line for item in checked if item.is_live]

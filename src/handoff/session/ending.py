@@ -159,7 +159,7 @@ def _state(draft: Draft, summary: Summary, tasks: TaskChanges) -> str:
         return old.state
     # From a hand-written file, the state is carried over only if it leaves room for the rest.
     fits = size(old.state) + sum(map(size, tasks.open)) <= draft.workspace.config.handoff_bytes * 2 // 3
-    return markdown.escape(draft.scrub(old.state)) if fits else f"See `handoff show {draft.entry.id}`."
+    return markdown.escape(old.state) if fits else f"See `handoff show {draft.entry.id}`."
 
 
 def _sections(draft: Draft, summary: Summary, title: str, tasks: TaskChanges, own: Unrecorded) -> dict[str, list[str]]:
@@ -174,7 +174,7 @@ def _sections(draft: Draft, summary: Summary, title: str, tasks: TaskChanges, ow
         entries.DEAD_ENDS: summary.dead_ends,
     }
     lists = {name: [markdown.escape(text) for text in texts] for name, texts in said.items()}
-    lists |= {entries.NEXT: tasks.added, entries.CLOSED: [draft.scrub(task) for task in tasks.closed]}
+    lists |= {entries.NEXT: tasks.added, entries.CLOSED: tasks.closed}
     sections = {}
     for name, texts in lists.items():
         there = set(markdown.bullets(existing.get(name, "")))
@@ -209,9 +209,9 @@ def _new_handoff(draft: Draft, last: str, state: str, tasks: TaskChanges) -> Han
         "updated": draft.now.isoformat(),
         "closed": handoff_file.closed_list(closed),
     }
-    carried = [draft.scrub(task) for task in tasks.open]
-    texts = {"last": draft.scrub(last), "state": draft.scrub(state), "user_meta": old.user_meta}
-    return handoff_file.blank()._replace(meta=meta, tasks=carried, **texts)  # type: ignore[arg-type]
+    return handoff_file.blank()._replace(
+        meta=meta, last=draft.scrub(last), state=state, tasks=tasks.open, user_meta=old.user_meta
+    )
 
 
 def _rescued(draft: Draft, new: Handoff) -> list[str]:

@@ -2,17 +2,20 @@
 
 import re
 from collections import Counter
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from handoff.documents import entry as entries
 from handoff.documents.conflicts import conflict_line
 from handoff.documents.entry import Record
-from handoff.documents.worklog import Entry, Worklog
 from handoff.history.coverage import Account
 from handoff.workspace.repository import Workspace
 
+if TYPE_CHECKING:
+    from handoff.documents.worklog import Entry, Worklog
+
 _RECENT = 12
 _RECENT_CHARACTERS = 3000
+_NEAR_THE_TOP = 200
 _ACCOUNTS = 40
 _ACCOUNTS_PER_AUTHOR = 6
 _WORK = re.compile(rb" kind=(?:end|auto|rebuilt) (?:by=(\w+))?")
@@ -29,21 +32,37 @@ class Overview(NamedTuple):
     spans: dict[str, tuple[int, int]]  # of the entries nearest the top, by id
 
 
-def overview_of(workspace: Workspace) -> Overview:
-    overview = Overview(*workspace.from_log("overview", _summarize))
+def overview_of(workspace: Workspace, known: Overview | None = None) -> Overview:
+    """A writer passes it as `known`, to fill the cache without a look at the log."""
+    overview = Overview(*workspace.from_log("overview", lambda: known or _summarize(workspace.current_log())))
     return overview._replace(
         recent=[Record(*fields) for fields in overview.recent],
         accounts=[Account(*fields) for fields in overview.accounts],
     )
 
 
-def _summarize(log: Worklog) -> Overview:
+def after_prepending(workspace: Workspace, old: Overview, data: bytes, growth: int, added: int) -> Overview:
+    """The overview of `data`, which has `added` new entries on top. Of a long log only the top is read again."""
+    if len(old.spans) < _NEAR_THE_TOP or any(record.id not in old.spans for record in old.recent):
+        return _summarize(workspace.parse_log(data))
+    top = workspace.parse_log(data[: max(end for _, end in old.spans.values()) + growth])
+    new = _summarize(top)
+    seen, authors = {entry.id for entry in top.entries}, {account.marks.get("by") for account in new.accounts}
+    older = [
+        Account(marks, is_latest and marks.get("by") not in authors)
+        for marks, is_latest in old.accounts
+        if marks["id"] not in seen
+    ]
+    return new._replace(total=old.total + added, duplicates=old.duplicates, accounts=new.accounts + older)
+
+
+def _summarize(log: "Worklog") -> Overview:
     ours = [entry for entry in log.entries if entry.marks]
     formats = (re.search(rb" format=(\d{1,6})", entry.marks) for entry in ours if b" format=" in entry.marks)
     recent = []
     for entry in log.newest_first:
         if b" kind=facts " not in entry.marks:
-            record = log.read(entry._replace(end=min(entry.end, entry.start + 4 * _RECENT_CHARACTERS)))
+            record = log.read(entry._replace(end=min(entry.end, entry.start + 4 * _RECENT_CHARACTERS))).redacted()
             recent.append(record._replace(source=record.source[:_RECENT_CHARACTERS]))
         if len(recent) == _RECENT:
             break
@@ -55,11 +74,11 @@ def _summarize(log: Worklog) -> Overview:
         format=max((int(found[1]) for found in formats if found), default=entries.FORMAT),
         recent=recent,
         accounts=_accounts(log, ours),
-        spans={entry.id: (entry.start, entry.end) for entry in ours[:200]},
+        spans={entry.id: (entry.start, entry.end) for entry in ours[:_NEAR_THE_TOP]},
     )
 
 
-def _accounts(log: Worklog, ours: list[Entry]) -> list[Account]:
+def _accounts(log: "Worklog", ours: list["Entry"]) -> list[Account]:
     """The newest entries that account for work, and each author's newest however old.
 
     They go by their place in the file, since a back-filled entry is dated in the past.

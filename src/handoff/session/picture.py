@@ -9,6 +9,7 @@ from handoff.documents.conflicts import conflict_line, sides_of
 from handoff.documents.dates import instant
 from handoff.documents.entry import Record
 from handoff.documents.handoff_file import Handoff
+from handoff.documents.secrets import redact
 from handoff.documents.text import clean, sameness_key
 from handoff.facts import ledger
 from handoff.facts.ledger import Fact
@@ -42,7 +43,7 @@ def take_picture(workspace: Workspace, now: datetime, session: Session | None = 
     return Picture(
         workspace.config,
         handoff,
-        "" if handoff.is_ours else clean(data.decode()).strip("\n"),
+        "" if handoff.is_ours else redact(clean(data.decode())).strip("\n"),
         _newer_sessions(overview, handoff, has_handoff=bool(data.strip())),
         overview.total,
         unrecorded,

@@ -59,6 +59,9 @@ class Session:
     def is_idle(self, now: datetime) -> bool:
         return now.timestamp() - self.active >= _IDLE_SECONDS
 
+    def was_reminded_within(self, minutes: int, now: datetime) -> bool:
+        return self.reminded is not None and now.timestamp() - self.reminded < minutes * 60
+
     def touch(self, now: datetime) -> None:
         self.active, self.active_tick, self.has_exited = now.timestamp(), time.time_ns(), False
 

@@ -17,13 +17,13 @@ _INTENT, _NEW_LOG, _NEW_HANDOFF = "intent", "staged-log", "staged-handoff"
 
 def write_both(
     workspace: Workspace, log: Snapshot, new_log: bytes, handoff: Snapshot, new_handoff: bytes, proof: str
-) -> None:
-    """`proof` is a line that only the new log holds."""
+) -> str:
+    """`proof` is a line that only the new log holds. Returns the new log's stamp."""
     store = workspace.store
     staged_log, staged_handoff = store.path(_NEW_LOG), store.path(_NEW_HANDOFF)
     if new_handoff == handoff.data:
         files.replace(log, new_log, staged_log)
-        return
+        return files.stamp_of(log.path)
     try:
         files.stage(log, new_log, staged_log)
         files.stage(handoff, new_handoff, staged_handoff)
@@ -32,6 +32,7 @@ def write_both(
             if files.stamp_of(file.path) != file.stamp:
                 raise ChangedMeanwhile(file.name)
         files.swap_in(staged_log, log.path)
+        stamp = files.stamp_of(log.path)
         try:
             files.swap_in(staged_handoff, handoff.path)
         except OSError:
@@ -41,6 +42,7 @@ def write_both(
         _drop_intent(workspace)
         raise
     _drop_intent(workspace)
+    return stamp
 
 
 def _put_back(workspace: Workspace, log: Snapshot) -> None:

@@ -44,6 +44,11 @@ def stamp_of(path: Path | str) -> str:
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
 
 
+def is_writable(path: Path) -> bool:
+    """The mode counts even for root, as someone has set it on purpose."""
+    return bool(path.stat().st_mode & 0o222) and os.access(path, os.W_OK)
+
+
 def inside(root: Path, name: str) -> Path:
     """The real path of a name in the repository. A clone's links must not lead us anywhere else."""
     path = Path(os.path.realpath(root / name))
@@ -70,10 +75,10 @@ def read(path: Path, name: str, limit: int, legacy_encoding: str = "") -> Snapsh
 
 
 def stage(file: Snapshot, data: bytes, staged: Path) -> None:
-    """Write the new content beside the scenes. This is the step that a full disk fails."""
+    """Write the new content to a file of its own. This is the step that a full disk fails."""
     mode = stat.S_IMODE(file.path.stat().st_mode) if file.stamp else None
     # Renaming over a read-only file would succeed, so the mode has to be honoured here.
-    if mode is not None and not (mode & 0o222 and os.access(file.path, os.W_OK)):
+    if mode is not None and not is_writable(file.path):
         raise HandoffError(f"{file.name} is read-only", f"make it writable (chmod u+w {file.name})")
     write_new(staged, file.form.encode(data), durable=True)
     if mode is not None:

@@ -116,7 +116,9 @@ class Git:
     def directory(self) -> Path:
         """This worktree's own git folder."""
         marker = self.root / ".git"
-        return marker if marker.is_dir() else self.root / (self.read("rev-parse", "--git-dir") or ".git")
+        if not marker.is_file():
+            return marker
+        return self.root / os.fsdecode(marker.read_bytes().strip().removeprefix(b"gitdir: "))
 
     @cached_property
     def common_directory(self) -> Path:

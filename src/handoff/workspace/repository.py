@@ -6,18 +6,19 @@ import time
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from handoff.documents.handoff_file import Handoff
-from handoff.documents.outline import Outline, outline_of
 from handoff.documents.text import digest
-from handoff.documents.worklog import Worklog
 from handoff.errors import HandoffError
 from handoff.workspace import files
 from handoff.workspace.config import CONFIG_NAME, HANDOFF_NAME, INSTRUCTION_NAMES, WORKLOG_NAME, Config, load_config
 from handoff.workspace.files import MEGABYTE, Snapshot
 from handoff.workspace.git import Git
 from handoff.workspace.store import Store
+
+if TYPE_CHECKING:
+    from handoff.documents.worklog import Worklog
 
 LOG_LIMIT = 256 * MEGABYTE
 HANDOFF_LIMIT = 16 * MEGABYTE
@@ -90,7 +91,10 @@ class Workspace:
     def read_handoff(self) -> Snapshot:
         return files.read(self.handoff_path, self.config.handoff, HANDOFF_LIMIT, self.config.encoding)
 
-    def parse_log(self, data: bytes) -> Worklog:
+    def parse_log(self, data: bytes) -> "Worklog":
+        from handoff.documents.outline import Outline, outline_of
+        from handoff.documents.worklog import Worklog
+
         def outline(text: bytes) -> Outline:
             if len(text) < _WORTH_CACHING:
                 return outline_of(text)
@@ -98,9 +102,9 @@ class Workspace:
 
         return Worklog(data, outline)
 
-    def current_log(self) -> Worklog:
+    def current_log(self) -> "Worklog":
         """The log, parsed once for as long as it stays the same."""
-        if self._parsed is None or self._parsed[0] != files.stamp_of(self.log_path):
+        if self._parsed is None or self._parsed[0] != files.stamp_of(self.log_path) or not self.has_settled_log:
             file = self.read_log()
             self._parsed = (file.stamp, self.parse_log(file.data))
         return self._parsed[1]
@@ -109,17 +113,11 @@ class Workspace:
         """A writer holds the old log and the new one, and a third copy would be one too many."""
         self._parsed = None
 
-    def note_written(self, log: Worklog) -> None:
-        """Spares the writer from reading back what it has just written."""
-        self._parsed = (files.stamp_of(self.log_path), log)
-        self.store.keep("written", self._parsed[0], True)
-
-    def from_log(self, name: str, compute: Callable[[Worklog], object], also: str = "") -> Any:
+    def from_log(self, name: str, compute: Callable[[], object], also: str = "") -> Any:
         """Something derived from the whole log, cached so that most commands never read the log."""
         if not self.has_settled_log:
-            return compute(self.parse_log(self.read_log().data))
-        key = files.stamp_of(self.log_path) + also + self.config.encoding
-        return self.store.cached(name, key, lambda: compute(self.current_log()))
+            return compute()
+        return self.store.cached(name, files.stamp_of(self.log_path) + also + self.config.encoding, compute)
 
     @property
     def has_settled_log(self) -> bool:
@@ -131,7 +129,7 @@ class Workspace:
         def parse() -> Handoff:
             from handoff.documents.handoff_reader import parse_handoff
 
-            return parse_handoff(data.decode())
+            return parse_handoff(data.decode()).redacted()
 
         return Handoff(*self.store.cached("handoff", digest(data, 20), parse))
 

@@ -26,14 +26,28 @@ class Store:
     @cached_property
     def folder(self) -> Path:
         """`.handoff/`, unless a clone could have planted it or it cannot be written."""
-        is_tracked = bool(self._git.read("ls-files", "--", f":(icase){STORE_NAME}"))
-        if not is_tracked and not self.home.is_symlink():
+        if not self.home.is_symlink() and not self._is_tracked():
             with suppress(OSError):
                 self.home.mkdir(exist_ok=True)
-                if self.home.stat().st_mode & 0o222 and os.access(self.home, os.W_OK):
+                if files.is_writable(self.home):
                     _ignore_contents(self.home)
                     return self.home
         return _private_folder(self.home)
+
+    def _is_tracked(self) -> bool:
+        """Asks git only if its index has changed. A clone cannot plant the note, as it cannot know the stamp."""
+        if not self._git.exists:
+            return False
+        note, stamp = self.home / "untracked-at", files.stamp_of(self._git.directory / "index").encode()
+        with suppress(OSError):
+            if stamp and note.lstat().st_size == len(stamp) and not note.is_symlink() and note.read_bytes() == stamp:
+                return False
+        if self._git.read("ls-files", "--", f":(icase){STORE_NAME}"):
+            return True
+        with suppress(OSError):
+            if files.is_writable(self.home):
+                files.write_new(note, stamp)
+        return False
 
     def path(self, name: str) -> Path:
         """A place for a file, cleared of any link or folder that stands there."""

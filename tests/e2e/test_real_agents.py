@@ -1,0 +1,95 @@
+"""Run by `make e2e`. A scripted model shows that text is delivered, not that a real model acts on it."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+import real_agents
+from real_agents import RUNNERS
+from scratch import BIN
+from scripted_model import Run, ScriptedModel
+
+BRIEFING, REMINDER = "# Handoff briefing", "This session has unrecorded work"
+
+
+@pytest.fixture
+def model():
+    assert len(Path("/proc/net/route").read_text().splitlines()) <= 1, "run this through `make e2e`"
+    with ScriptedModel() as server:
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def wired(bare):
+    tools = Path(bare.env["PATH"].split(os.pathsep)[1])
+    for name in ("node", "bash", "ls", "grep", "head", "id", "tr", "which", "ps", "pgrep", "rm", "mkdir", "awk"):
+        if program := shutil.which(name):
+            (tools / name).symlink_to(program)
+    bare.env |= {"SHELL": str(tools / "bash"), "PWD": str(bare.path)}
+    # A login shell resets PATH, so the scratch HOME puts handoff back on it.
+    bare.write(Path(bare.env["HOME"], ".profile"), f'export PATH="{BIN}:$PATH"\n')
+    bare.run("init", "--agent", "all")
+    bare.session("Earlier", "--next", "MARKER-TASK")
+    return bare
+
+
+@pytest.mark.parametrize("agent", RUNNERS)
+def test_the_loop(wired, model, agent):
+    end = f'handoff end "Recorded by {agent}" --close 1 --next FOLLOW-UP'
+    model.play(Run("echo work > work.txt"), "Finished.", Run(end), "Handed off.")
+    RUNNERS[agent](wired, model, "Do the work")
+
+    first, _, after_stop, _ = model.requests
+    assert (first.count(BRIEFING), first.count("MARKER-TASK")) == (1, 1)
+    assert REMINDER not in first
+    assert REMINDER in after_stop
+    entry = wired.entries()[0]
+    assert (entry["title"], entry["agent"], len(wired.entries())) == (f"Recorded by {agent}", agent, 2)
+    assert "work.txt" in entry["text"]
+    assert wired.tasks() == ["FOLLOW-UP"]
+    assert len(list(wired.path.glob(".handoff/session-*"))) == 1
+    assert not (wired.path / ".handoff/hook-errors.log").exists()
+
+    names = list(RUNNERS)
+    model.play("Nothing to do.")
+    RUNNERS[names[names.index(agent) - 1]](wired, model, "What is next?")
+    (told,) = model.requests
+    assert all(text in told for text in (f"Recorded by {agent}", "FOLLOW-UP"))
+    assert "## Warnings" not in told
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex", "gemini", "copilot"])
+def test_a_resume_is_briefed_again(wired, model, agent):
+    RUNNERS[agent](wired, model, "FIRST-PROMPT")
+    wired.run("end", "Meanwhile", "--next", "ADDED-SINCE")
+    model.play("Yes.")
+    RUNNERS[agent](wired, model, "Go on", resume=True)
+    assert model.requests[0].count("ADDED-SINCE") == 1
+    assert "FIRST-PROMPT" in model.requests[0]
+
+
+@pytest.mark.parametrize("agent", RUNNERS)
+def test_a_teammate_without_the_tool(wired, model, agent):
+    wired.env["PATH"] = wired.env["PATH"].partition(os.pathsep)[2]
+    Path(wired.env["HOME"], ".profile").unlink()
+    model.play(Run("echo work > work.txt"), "Finished.")
+    RUNNERS[agent](wired, model, "Do the work")
+    assert len(model.requests) == 2
+    assert BRIEFING not in model.requests[0]
+
+
+@pytest.mark.parametrize(("agent", "options"), [("claude", {"unasked": "Read"}), ("gemini", {"approval": "default"})])
+def test_allow_lets_the_model_record_but_not_unwire(wired, model, agent, options):
+    wired.run("init", "--allow")
+    model.play(Run('handoff end "Unasked"'), Run("handoff uninstall"), "Done.")
+    RUNNERS[agent](wired, model, "Record", **options)
+    assert wired.titles()[0] == "Unasked"
+    assert (wired.path / "AGENTS.md").exists()
+
+
+def test_doctor_asks_codex_about_approval(wired, model):
+    real_agents.configure_codex(wired, model)
+    Path(wired.env["PATH"].split(os.pathsep)[1], "codex").symlink_to((real_agents.MODULES / ".bin/codex").resolve())
+    assert "4 of our hooks are not approved" in wired.run("doctor", code=1).out
