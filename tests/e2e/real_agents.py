@@ -55,7 +55,8 @@ def copilot(repo, model, prompt, resume=False):
     env = {"COPILOT_OFFLINE": "true", "COPILOT_AUTO_UPDATE": "false", "COPILOT_MODEL": "fake-model"}
     env |= {"COPILOT_PROVIDER_BASE_URL": f"{model.url}/v1", "COPILOT_PROVIDER_API_KEY": "dummy"}
     env |= {"XDG_CACHE_HOME": str(MODULES.parent / "cache")}
-    flags = ["--allow-all-tools", "--trust-folder", *["--continue"] * resume]
+    repo.write(Path(repo.env["HOME"], ".copilot/config.json"), json.dumps({"trustedFolders": [str(repo.path)]}))
+    flags = ["--allow-all-tools", *["--continue"] * resume]
     repo.execute(str(MODULES / ".bin/copilot"), "-p", prompt, *flags, env=env)
 
 
