@@ -46,7 +46,6 @@ def skeleton_of(data: bytes) -> Skeleton:
     headings: list[Heading] = []
     quoted: list[tuple[int, int]] = []
     skip_until = 0
-    last_comment_end = data.rfind(b"-->")
     for index, mark in enumerate(marks):
         start = mark.start()
         if start < skip_until:
@@ -56,9 +55,10 @@ def skeleton_of(data: bytes) -> Skeleton:
         elif mark[2] and b"`" not in mark[4]:
             skip_until = _fence_end(data, marks, index)
             quoted.append((start, skip_until))
-        elif mark[3] and start < last_comment_end:
-            end = data.find(b"-->", start)
-            if data.find(b"<!--", start + 7, end) < 0:
+        elif mark[3]:
+            # A comment that is not closed before the next one opens is not one.
+            next_opening = data.find(b"<!--", mark.end(3))
+            if (end := data.find(b"-->", start, next_opening if next_opening > 0 else None)) >= 0:
                 skip_until = end
                 quoted.append((start, end))
     return Skeleton(body_start, headings, quoted)

@@ -117,15 +117,20 @@ def _matched_to_new(theirs: list[Unit], ours: list[Unit], base: list[Unit]) -> l
     new = {_first_line(unit): unit for unit in ours if unit.key not in taken and not unit.is_ours}
     for index, unit in enumerate(theirs):
         twin = new.get(_first_line(unit)) if unit.key not in known and not unit.is_ours else None
-        if twin and (_lines(twin) <= _lines(unit) or _lines(unit) <= _lines(twin)):
+        if twin and (_has_grown_from(unit, twin) or _has_grown_from(twin, unit)):
             theirs[index] = unit._replace(key=new.pop(_first_line(unit)).key)
     return theirs
 
 
 def _lines(unit: Unit) -> set[bytes]:
-    """Without the head of one of our entries, which changes whenever the entry grows."""
-    text = unit.content.partition(b"\n### ")[2] if unit.is_ours else unit.content
-    return set(text.split(b"\n"))
+    return set(unit.content.split(b"\n"))
+
+
+def _has_grown_from(larger: Unit, smaller: Unit) -> bool:
+    """When one of our entries grows it is dated anew, and its head is written again."""
+    is_redated = larger.is_ours and (larger.moment or 0) > (smaller.moment or 0)
+    head = (b"## ", b"<!-- handoff id=", b"Agent: ", b"Author: ") if is_redated else ()
+    return all(line.startswith(head) for line in _lines(smaller) - _lines(larger))
 
 
 def _in_order(ours: list[Unit], theirs: list[Unit], downward: bool) -> list[Unit]:
@@ -174,8 +179,8 @@ def _join(base: Unit | None, ours: Unit | None, theirs: Unit | None, merge_text:
     if not ours or not theirs:
         return Merged(marked(mine, other) + b"\n", False)
     if not base:
-        for larger, smaller in sorted([(ours, theirs), (theirs, ours)], key=lambda pair: -(pair[0].moment or 0)):
-            if _lines(larger) >= _lines(smaller):
+        for larger, smaller in ((ours, theirs), (theirs, ours)):
+            if _has_grown_from(larger, smaller):
                 return Merged(larger.text, True)
     merged = merge_text(Sides(*(text + b"\n" if text else b"" for text in (before, mine, other))))
     return merged._replace(data=merged.data + ours.text[len(ours.text.rstrip()) + 1 :])

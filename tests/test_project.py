@@ -1,0 +1,65 @@
+"""The docs are true, and the package works once installed."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pytest
+from scratch import BIN, PROJECT, posix_only
+
+import handoff
+from handoff.cli.app import COMMANDS
+
+PAGES = [PROJECT / "README.md", PROJECT / "CONTRIBUTING.md", *sorted((PROJECT / "docs").glob("*.md"))]
+
+
+def test_the_readmes_examples_run(bare):
+    bare.commit("money", {"src/money.py": "def to_cents(amount):\n    return round(amount * 100)\n"})
+    examples = re.findall(r"(?m)^\$ (handoff .*)", (PROJECT / "README.md").read_text(encoding="utf-8"))
+    outputs = {arguments[0]: bare.run(*arguments).out for _, *arguments in map(shlex.split, examples)}
+    assert "Redis lock" in outputs["search"]
+    assert "Redis lock" in outputs["recall"]
+    assert "integer cents" in outputs["why"]
+
+
+def test_the_command_reference_is_current(folder):
+    made = folder.execute(sys.executable, "-X", "utf8", str(PROJECT / "scripts/command_reference.py")).out
+    assert made.splitlines() == (PROJECT / "docs/commands.md").read_text(encoding="utf-8").splitlines(), "run make docs"
+
+
+def test_the_docs_explain_every_command_and_their_links_lead_somewhere():
+    texts = {page: page.read_text(encoding="utf-8") for page in PAGES}
+    prose = "".join(text for page, text in texts.items() if page.name != "commands.md")
+    assert [name for name in COMMANDS if f"handoff {name}" not in prose] == []
+    for page, text in texts.items():
+        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+            linked = (page.parent / target if target else page).read_text(encoding="utf-8")
+            assert not anchor or re.search(rf"(?im)^#+ {anchor.replace('-', '[ -]')}$", linked), (page.name, anchor)
+
+
+@posix_only
+def test_the_demo_plays(folder):
+    assert "WORKLOG.md:" in folder.execute(sys.executable, str(PROJECT / "scripts/demo.py")).out
+
+
+def test_the_public_names(folder):
+    assert handoff.__all__ == ["HandoffError", "__version__"]
+    assert folder.run("--version").out == f"handoff {handoff.__version__}\n"
+
+
+@pytest.mark.network
+def test_the_built_wheel_has_its_templates(bare, tmp_path):
+    uv = shutil.which("uv", path=PROJECT / ".tools" / BIN.name) or shutil.which("uv")
+    if uv is None:
+        pytest.skip("needs uv, which `make test` installs")
+    subprocess.run([uv, "build", "--quiet", "--wheel", "--out-dir", tmp_path, PROJECT], check=True)
+    shutil.unpack_archive(next(tmp_path.glob("*.whl")), tmp_path / "site", "zip")
+    bare.env["PYTHONPATH"] = str(tmp_path / "site")
+    assert str(tmp_path) in bare.execute(sys.executable, "-c", "import handoff; print(handoff.__file__)").out
+    assert sorted(os.listdir(tmp_path / "site/handoff/templates")) == sorted(os.listdir(PROJECT / "templates"))
+    bare.run("init", "--agent", "all")
+    bare.run("end", "From the wheel", "--next", "Go on")
+    assert "1. Go on" in bare.run("start").out
