@@ -183,7 +183,7 @@ def test_rank(repo):
     repo.run("remember", "explicit, newer")
     repo.run("end", "New", "--learned", "Bullet,  restated!", "--learned", "bullet, newest")
     ranked = ["pinned", "explicit, newer", "explicit, older", "bullet, restated", "bullet, newest"]
-    assert texts(repo) == [*ranked, "bullet, cited `app.py:1`"]
+    assert texts(repo) == [*ranked, "bullet, cited"]
     repo.write("app.py", repo.read("app.py") + "more()\n")
     assert texts(repo)[1].startswith("bullet, cited")
 
@@ -268,3 +268,24 @@ def test_by_path_and_by_diff(cited):
     cited.run("facts", "--diff", "--output=x", code=2)
     cited.run("check")
     assert "cited code changed" in cited.run("check", "--strict", code=1).out
+
+
+def test_a_backup_copy_does_not_hide_an_edit(cited):
+    cited.write("src/money.py.bak", MONEY)
+    cited.edit("src/money.py", "scaled, 0", "scaled, 2")
+    assert checked(cited) == ("changed", "src/money.py:6-8")
+    assert "handoff confirm" in cited.run("remember", "Money is integer cents").err
+
+
+def test_a_dedent_in_python_is_more_than_formatting(cited):
+    cited.edit("src/money.py", "    return int", "return int")
+    assert [(fact["status"], fact["only_formatting"]) for fact in cited.json("facts")] == [("changed", False)]
+
+
+def test_restating_with_old_line_numbers_keeps_the_citation_on_the_code(repo):
+    repo.write("src/money.py", MONEY)
+    for title in ("Stated", "Restated"):
+        repo.run("end", title, "--learned", "The rate is in `src/money.py:3`")
+        repo.write("src/money.py", "import os\nimport re\nimport sys\n" + MONEY)
+    assert checked(repo) == ("intact", "src/money.py:6-6")
+    assert repo.read("HANDOFF.md").endswith("- The rate is in `src/money.py:6`\n")

@@ -99,3 +99,16 @@ def test_a_locale_that_is_not_utf8(repo):
     repo.run("end", "환불 ✓", "--learned", "하나 `환불.py:1`")
     assert "`환불.py`" in repo.run("show", "1").out
     assert (repo.titles(), repo.json("facts")[0]["status"]) == (["환불 ✓"], "intact")
+
+
+def test_one_line_in_another_encoding_is_named(bare):
+    bare.write("WORKLOG.md", "## 2025-01-01 환불 처리\n".encode() + "- café\n".encode("latin-1"))
+    assert "UTF-8 except at line 2" in bare.run("log", code=2).err
+
+
+def test_a_comment_in_the_front_matter(repo):
+    repo.run("end", "One", "--learned", "First fact")
+    repo.edit("HANDOFF.md", "format: 1\n", "format: 1\n# my comment\n")
+    repo.run("remember", "Second fact")
+    repo.run("check")
+    assert "# my comment" in repo.read("HANDOFF.md")

@@ -279,3 +279,20 @@ def test_before_a_push(repo):
     assert "would stay behind" in push(code=1)
     repo.commit("log")
     assert push() == ""
+
+
+def test_committing_old_dirt_is_not_the_sessions_own_work(wired):
+    wired.write("old.py", "1")
+    session = Replay(wired, "claude")
+    session.begin()
+    wired.commit("as found")
+    assert session.stop() is None
+
+
+def test_a_pull_that_rebases_says_so_too(wired):
+    other = wired.clone("other")
+    other.run("init")
+    other.commit("local", {"local.py": "1"})
+    wired.session("News")
+    assert other.execute("git", "pull", "-q", "--rebase").err.count("HANDOFF.md has changed") == 1
+    assert other.execute("git", "commit", "-q", "--amend", "-m", "reworded").err == ""

@@ -81,7 +81,7 @@ def test_two_idle_hours_end_a_session(repo):
     repo.run("end", "Still", "--session", "s", at="2026-03-01T11:59:00Z")
     repo.run("end", "Late", "--session", "s", at="2026-03-01T14:00:00Z")
     assert repo.titles() == ["Late", "Still"]
-    assert "- Early" in repo.entries()[1]["text"]
+    assert "- Earlier: Early" in repo.entries()[1]["text"]
 
 
 def test_writers_without_a_session_get_an_entry_each(repo):
@@ -323,3 +323,16 @@ def test_caches_filled_by_writes_say_what_a_fresh_read_says(repo):
         cache.unlink()
     assert [repo.run(*command).out for command in commands] == cached
     assert len(repo.entries()) == 254
+
+
+def test_only_hand_written_text_is_kept_from_the_handoff(repo):
+    repo.run("end", "One", "--done", "not safe to deploy", "--state", "red", "--session", "s")
+    repo.edit("WORKLOG.md", "not safe", "not yet safe")
+    repo.edit("WORKLOG.md", "Author: Tester", "Author: Pair · ticket PAY-12")
+    repo.run("end", "Two", "--session", "s")
+    assert "Kept from" not in repo.read("WORKLOG.md")
+    assert all(text in repo.entries()[0]["text"] for text in ("Author: Pair", "ticket PAY-12"))
+    repo.edit("HANDOFF.md", "\nred", "\nsafe to deploy")
+    repo.run("end", "Three")
+    repo.run("end", "Four", "--state", "green")
+    assert "## Current state\nsafe to deploy" in repo.entries()[0]["text"]

@@ -197,3 +197,22 @@ def test_check_finds_duplicates_secrets_and_bloat(repo):
     output = repo.run("check", code=1).out
     assert all(text in output for text in ("duplicate entry id", "credential", "over its budget"))
     assert "hunter2x" not in output
+
+
+def test_a_task_added_after_the_other_side_closed_its_namesake_stays(repo):
+    repo.git("checkout", "-q", "-b", "topic")
+    session(repo, "topic 1", 1, "--next", "Run tests")
+    session(repo, "topic 2", 2, "--close", "Run tests")
+    repo.git("checkout", "-q", "main")
+    session(repo, "main", 3, "--next", "Run tests")
+    repo.git("merge", "topic")
+    assert "Run tests" in repo.tasks()
+
+
+def test_hand_edits_after_the_older_sides_end_reach_the_log(forked):
+    forked.edit("HANDOFF.md", "- same line", "- same line\n- typed remark")
+    forked.edit("HANDOFF.md", "- [ ] after main 1", "- [x] after main 1")
+    forked.commit()
+    forked.git("merge", "topic")
+    forked.run("end", "Later")
+    assert all(text in forked.entries()[0]["text"] for text in ("typed remark", "### Closed\n- after main 1"))

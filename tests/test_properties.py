@@ -127,9 +127,9 @@ def test_random_histories_on_two_branches_lose_and_double_nothing(start, history
         if action == "close":
             gone = [tasks.pop(choice % len(tasks))]
             closed.update(gone)
-        keys = handoff_file.closed_list([*map(handoff_file.key_of, gone), *handoff.closed])
-        meta = {"entry": str(number), "updated": f"2026-03-01T00:{number:02}", "branch": str(side), "closed": keys}
-        new = handoff._replace(meta=meta, tasks=tasks, state=f"state {number}", last=f"last {number}")
+        meta = {"entry": str(number), "updated": f"2026-03-01T00:{number:02}", "branch": str(side)}
+        new = handoff._replace(meta=meta).with_state(f"state {number}").with_last(f"last {number}")
+        new = new.with_tasks(tasks, {}, [*map(handoff_file.key_of, gone), *handoff.closed])
         branches[side] = (log, handoff_file.render(new).encode())
 
     log, old = Worklog(branches[0][0]), Worklog(start)

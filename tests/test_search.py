@@ -26,7 +26,15 @@ PATTERNS = [
     *("refund", "Refund", "^- ", "refund$", "^$", "", "환불", "a|b", r"a\|b", "(ab)+", r"(ab)\1", "a{2,}", r"a\{2"),
     *("[[:digit:]]{3}", "[^[:alpha:] -]$", "[][]", r"[\]", r"\<re", r"fund\>", r"\bAPI\b", r"\w+_\w+", r"\$5\."),
     *("a+?b", "here)", "caf.$", "[[:upper:]][[:lower:]]+[[:upper:]]", r"\s$|^\s", "[^a-z]{12}", "a{,1}b", "zzz"),
-    *("x*y", "(a|b)bab|Sta?rt", "ax?a+", r"costs? \$"),
+    *(
+        "x*y",
+        "(a|b)bab|Sta?rt",
+        "ax?a+",
+        r"costs? \$",
+        r"^(\w+\s*|[-(),])+$",
+        "([a-z]+ *)*[0-9]",
+        "(a|ab){2,3}$|(a*)*z",
+    ),
 ]
 FLAGS = [
     *("-i", "-F", "-w", "-v", "-c", "-l", "-q", "-m1", "-m 0", "-A1", "-B 2", "-C1", "-C0", "-iw", "-vc", "-E -n -r"),

@@ -1,5 +1,6 @@
 import pytest
 
+from handoff.documents.summary import Summary
 from handoff.documents.summary_reader import parse_summary
 
 
@@ -70,3 +71,46 @@ def test_headings_in_a_fence_are_text():
     summary = parse_summary("## Done\n- ran\n```sh\n## Next\nNext: no\n```\n")
     assert summary.next == ()
     assert "## Next" in summary.done[0]
+
+
+@pytest.mark.parametrize(
+    "heading",
+    ["할 일 목록 화면 구현", "상태 관리 리팩토링", "실패 처리 로직", "状態管理の改善", "状态管理重构", "Done when"],
+)
+def test_a_subject_is_not_a_section(heading):
+    summary = parse_summary(f"# Title\n## {heading}\n- text\n")
+    assert summary == Summary("Title", notes=(f"**{heading}**\n- text",))
+
+
+def test_a_headings_other_words_are_kept():
+    summary = parse_summary("# T\n## Status: blocked\n- key\n## Next steps (after Friday)\n- deploy\n")
+    assert (summary.state, summary.notes) == ("**Status: blocked**\n- key", ("**Next steps (after Friday)**",))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("## Done\n- x\n- TODO: remove a hack", "- Next: look at it", "Next: ship", "- Status: 200 now"),
+        *("It returns\nstatus: 200\nnext: null", "# T\n## Next\nSame as before.\n## State\n(변경 없음)"),
+    ],
+)
+def test_a_stray_label_closes_no_task_and_keeps_the_state(text):
+    summary = parse_summary(text)
+    assert (summary.is_whole_list, summary.state) == (False, None)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("## Next\n• a\n• b", "■ 다음 할 일\n① a\n② b", "```markdown\n## Next\n- a\n- b\n```"),
+        "## Next\nIn this order:\n### High\n1. a\n### Low\n- b",
+        "## Next\n- ~~old~~ done\n- [x] parent\n  - [ ] a\n- b",
+    ],
+)
+def test_shapes_of_a_task_list(text):
+    assert parse_summary(text).next == ("a", "b")
+
+
+def test_a_saved_summary_reads_back_the_same():
+    summary = Summary("T", ("a\n- b",), ("c",), ("d",), ("e",), "f", ("g",), ("1", "h"), ("i",), ("j",))
+    assert parse_summary(summary.as_markdown()) == summary

@@ -35,10 +35,10 @@ def test_a_bad_close_is_refused_and_the_summary_can_be_replayed(planned, typed):
     error = planned.run("end", "Kept", "--done", "precious", "--next", "New", "--close", typed, code=2).err
     assert planned.titles() == ["Plan"]
     saved = error.rpartition("--file ")[2].strip("`\n")
-    planned.edit(saved, f"## Closed\n- {typed}", "")
+    planned.edit(saved, f"- {typed}\n", "- rounding\n")
     planned.run("end", "--file", saved)
     assert "precious" in planned.entries()[0]["text"]
-    assert planned.tasks() == ["Fix rounding", "Write docs", "Ship", "New"]
+    assert planned.tasks() == ["Write docs", "Ship", "New"]
 
 
 def test_a_next_section_closes_only_what_was_shown_and_left_out(planned):

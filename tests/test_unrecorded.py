@@ -231,3 +231,17 @@ def test_a_thousand_commits_and_files_make_a_short_summary(repo):
     assert repo.unrecorded() == ([], ["generated/7/7.py"])
     repo.commit("all of it")
     assert repo.unrecorded() == repo.clone("fresh").unrecorded() == NOTHING
+
+
+def test_making_a_recorded_change_again_is_new_work(repo):
+    for value in "010":
+        repo.session(f"Set {value} at {len(repo.entries())}", files={"flag": value})
+    repo.write("flag", "1")
+    assert repo.unrecorded() == ([], ["flag"])
+    repo.commit("again")
+    assert repo.unrecorded() == (["again"], [])
+
+
+def test_a_worktree_inside_the_repository_is_not_work(repo):
+    repo.git("worktree", "add", "-q", ".claude/worktrees/w")
+    assert repo.unrecorded() == NOTHING

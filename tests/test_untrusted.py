@@ -21,6 +21,11 @@ KEY = f"-----BEGIN RSA PRIVATE {'KEY'}-----\n{BODY}{BODY}\nabc=\n-----END RSA PR
         ("before\n{}\nafter", KEY),
         ("postgres://app:{}@db/app", "p@ss-w0rd"),
         ("DB_PASSWORD={} make", "hunter"),
+        ("DB_PASS={}", "S3cretPass99"),
+        ("STRIPE_KEY={}", "abcdef0123456789abcdef"),
+        ("psql --password {} now", "S3cretPass99"),
+        ("curl -u admin:{} https://example.com", "S3cretPass99"),
+        ("mysql -u root -p{}", "S3cretPass99"),
         ("password: {}", "hunter2!"),
         ('{{"api_key": "{}"}}', "abcd1234efgh"),
         ("export AWS_SECRET_ACCESS_KEY={}", "wJalr/K7MDENG+bPxRfiCYEXAMPLEKEY"),
@@ -43,6 +48,7 @@ def test_credentials_are_redacted(text, secret):
         "password: required. Fix token: 4be1c09. secret = settings.SECRET_KEY, password=password",
         "https://example.com:8080/a@b and git@github.com:a/b, task-sk-learn-pipeline-refactoring-notes",
         "비밀번호: 변경했습니다",
+        "token = self.oauth2_token, csrf_token: settings.CSRF_V2, SORT_KEY=name, the --password flag",
     ],
 )
 def test_ordinary_text_is_left_alone(text):
@@ -164,3 +170,20 @@ def test_limits(repo):
     with (repo.path / "WORKLOG.md").open("r+b") as log:
         log.truncate(256 * 2**20 + 1)
     assert "256 MB" in repo.run("log", code=2).err
+
+
+def test_a_tracked_config_cannot_name_a_private_file_or_the_home_folder(repo):
+    repo.commit("config", {".gitignore": "*.local.md\n", ".handoff.toml": 'handoff = "CLAUDE.local.md"\n'})
+    repo.write("CLAUDE.local.md", "PRIVATE\n")
+    assert "ignores" in repo.run("start", code=2).err
+    repo.write(".handoff.toml", 'worklog = "~/planted.md"\n')
+    repo.run("init", code=None)
+    assert not (repo.path.parent / "home/planted.md").exists()
+
+
+def test_one_path_that_git_refuses_does_not_open_the_ignored_ones(in_process):
+    from handoff.workspace.git import Git
+
+    in_process.write(".gitignore", "private.txt\n")
+    in_process.git("update-index", "--add", "--cacheinfo", f"160000,{'a' * 40},module")
+    assert Git(in_process.path).ignored(["app.py", "module/x.py", "private.txt"]) == {"module/x.py", "private.txt"}

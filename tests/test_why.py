@@ -52,3 +52,12 @@ def test_nothing_found_and_bad_places(history):
     history.run("why", "app.py", code=1)
     for place in ("conf.py:99", "nope.py:1", "../outside"):
         history.run("why", place, code=2)
+
+
+def test_only_the_entry_that_made_an_uncommitted_change_gets_it(repo):
+    repo.write("wip.py", "x = 1\n")
+    for title in ("Made it", "Unrelated", "Also unrelated"):
+        repo.run("end", title)
+    assert titles(repo, "wip.py:1") == ["Made it"]
+    repo.commit()
+    assert titles(repo, "wip.py:1") == ["Made it"]

@@ -255,3 +255,10 @@ def test_doctor_checks_the_program_on_path_and_codexs_approval(wired):
         "did not do its work"
         in wired.execute(sys.executable, "-m", "handoff", "doctor", env={"PATH": tools}, code=1).out
     )
+
+
+def test_uninstall_leaves_what_is_not_ours_in_the_store(bare):
+    bare.write(".handoff/notes.md", "mine")
+    bare.run("init")
+    bare.run("uninstall")
+    assert bare.read(".handoff/notes.md") == "mine"

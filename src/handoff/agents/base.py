@@ -53,6 +53,14 @@ def text_in(payload: Payload, *keys: str) -> str:
     return next((value for key in keys if isinstance(value := payload.get(key), str) and value), "")
 
 
+def settings_text(root: Path, name: str) -> str:
+    """Empty if the file is missing or may not be read."""
+    try:
+        return files.read(files.inside(root, name), name, files.MEGABYTE).text
+    except HandoffError:
+        return ""
+
+
 class Agent:
     name: ClassVar[str]
     title: ClassVar[str]
@@ -83,10 +91,7 @@ class Agent:
         return JsonSettings(self.hook_file, items, scaffold=self.scaffold, allows_comments=self.allows_comments)
 
     def is_wired(self, root: Path) -> bool:
-        try:
-            text = files.read(files.inside(root, self.hook_file), self.hook_file, files.MEGABYTE).text
-        except HandoffError:
-            return False
+        text = settings_text(root, self.hook_file)
         return f"handoff hook {self.name} " in text or f'["hook", "{self.name}"' in text
 
     def mcp(self, root: Path) -> Settings:

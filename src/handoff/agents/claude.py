@@ -1,8 +1,22 @@
 """Claude Code."""
 
+import re
+from pathlib import Path
 from typing import ClassVar
 
-from handoff.agents.base import ALLOWED_COMMANDS, EXIT, PROMPT, START, STOP, Agent, JsonSettings, Settings
+from handoff.agents.base import (
+    ALLOWED_COMMANDS,
+    EXIT,
+    PROMPT,
+    START,
+    STOP,
+    Agent,
+    JsonSettings,
+    Settings,
+    settings_text,
+)
+
+_PERSONAL_FILE = ".claude/settings.local.json"
 
 
 class Claude(Agent):
@@ -16,6 +30,12 @@ class Claude(Agent):
     events: ClassVar = {START: "SessionStart", PROMPT: "UserPromptSubmit", STOP: "Stop", EXIT: "SessionEnd"}
     trust_step = "start it in the repository's root, and accept the folder-trust dialog"
 
+    def approval_fault(self, root: Path) -> str:
+        for name in (self.hook_file, _PERSONAL_FILE):
+            if re.search(r'"disableAllHooks"\s*:\s*true', settings_text(root, name)):
+                return f"{name} sets disableAllHooks"
+        return ""
+
     def allow(self) -> Settings:
         rules = [f"Bash(handoff {command} *)" for command in ALLOWED_COMMANDS]
-        return JsonSettings(".claude/settings.local.json", {("permissions", "allow"): rules})
+        return JsonSettings(_PERSONAL_FILE, {("permissions", "allow"): rules})

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from handoff.agents.base import EXIT, PROMPT, START, STOP, Agent, Settings, TextSettings
+from handoff.workspace.files import find_program
 from handoff.workspace.templates import template
 
 _ANSWER_SECONDS = 15
@@ -39,7 +40,6 @@ class Codex(Agent):
 
 def _ask_for_hooks(root: Path) -> list[dict[str, Any]] | None:
     """Only Codex knows whether an approval still fits a hook's definition. None if it does not answer."""
-    import shutil
     import subprocess
     import threading
 
@@ -49,7 +49,7 @@ def _ask_for_hooks(root: Path) -> list[dict[str, Any]] | None:
         {"id": 2, "method": "hooks/list", "params": {"cwds": [str(root)]}},
     )
     try:
-        command = [shutil.which("codex") or "codex", "app-server"]
+        command = [find_program("codex") or "codex", "app-server"]
         server = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
     except OSError:
         return None

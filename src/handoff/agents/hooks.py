@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
@@ -22,8 +21,6 @@ from handoff.workspace.stdin import read_stdin
 from handoff.workspace.store import STORE_NAME, Store
 
 PROBE_SESSION = "handoff-doctor"
-# The exit status by which the pre-push hook asks its shell line to stop the push.
-BLOCK_PUSH = 3
 _PAYLOAD_LIMIT = 16 * MEGABYTE
 _LOCK_SECONDS = 5
 
@@ -41,7 +38,10 @@ def run_hook(arguments: list[str]) -> int:
             return 0
         root = workspace.root
         if agent is None:
-            return _git_hook(workspace, event)
+            from handoff.session.git_events import run_git_hook
+
+            hook_log.note_fired(workspace.store, f"git {event}")
+            return run_git_hook(workspace, event)
         # An agent that also runs Claude's hooks is served there only if it has none of its own.
         if agent.name != source and agent.is_wired(root):
             return 0
@@ -85,18 +85,6 @@ def _workspace(folder: str) -> Workspace | None:
         if workspace.is_set_up:
             return workspace
     return None
-
-
-def _git_hook(workspace: Workspace, event: str) -> int:
-    from handoff.session.git_events import EVENTS
-
-    hook_log.note_fired(workspace.store, f"git {event}")
-    line = "" if workspace.git.is_rebasing else EVENTS[event](workspace)
-    if not line:
-        return 0
-    blocks = event == "pre-push" and workspace.git.is_on("handoff.blockPush")
-    print(f"handoff: {'push stopped: ' if blocks else ''}{line}", file=sys.stderr)
-    return BLOCK_PUSH if blocks else 0
 
 
 def _agent_hook(workspace: Workspace, agent: Agent, name: str, event: Event) -> Payload | None:

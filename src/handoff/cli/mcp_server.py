@@ -14,7 +14,6 @@ from handoff.agents.identity import identify
 from handoff.cli import views
 from handoff.documents.conflicts import conflict_line, conflict_warning
 from handoff.documents.summary import Summary
-from handoff.documents.summary_reader import parse_summary
 from handoff.documents.text import clip, size, without_controls
 from handoff.errors import HandoffError
 from handoff.search.grep import Query, Search
@@ -22,7 +21,8 @@ from handoff.search.recall import Question
 from handoff.search.recall import recall as ask
 from handoff.session import recording
 from handoff.session.briefing import open_session
-from handoff.session.ending import commit_files, end_session, keeping_summary
+from handoff.session.committing import commit_if_wanted
+from handoff.session.ending import end_session
 from handoff.session.sessions import Caller
 from handoff.workspace.repository import Workspace, open_workspace
 
@@ -51,10 +51,8 @@ def briefing(context: Context[Any, Any]) -> str:
 def end(context: Context[Any, Any], summary: str, title: str = "", close: list[str | int] = []) -> str:  # noqa: B006
     """Call last: record the session. summary: Markdown with sections Done, Decisions, Dead ends, Learned, State, Next. close: task numbers or texts."""  # noqa: E501
     workspace = open_workspace()
-    flags = Summary(title, close=tuple(map(str, close)))
-    with keeping_summary(workspace, flags, summary):
-        ended = end_session(workspace, _caller(workspace, context), flags.joined(parse_summary(summary)))
-    committed = workspace.git.is_on("handoff.commit") and commit_files(workspace, ended.title)
+    ended = end_session(workspace, _caller(workspace, context), Summary(title, close=tuple(map(str, close))), summary)
+    committed = commit_if_wanted(workspace, ended.title)
     return "\n".join([views.ended_text(ended), *ended.remarks, *([f"Committed {committed}."] if committed else [])])
 
 

@@ -15,8 +15,10 @@ from handoff.documents.summary import MAX_BYTES, Summary, refuse_if_too_large
 from handoff.documents.summary_reader import parse_summary
 from handoff.errors import HandoffError
 from handoff.workspace.encoding import decode
+from handoff.workspace.files import find_program
 from handoff.workspace.repository import Workspace
 from handoff.workspace.stdin import read_stdin
+from handoff.workspace.store import RESCUED_PREFIX
 from handoff.workspace.templates import template
 
 _IDLE_SECONDS = 1.0
@@ -32,7 +34,7 @@ def read_markdown(workspace: Workspace, file: str | None, has_flags: bool) -> st
     if not received.is_complete:
         what = "went quiet, so only what had come was read" if received.data else "stayed idle and was skipped"
         output.remark(f"stdin {what}; `--file -` waits for it")
-    return _decoded(workspace, received.data, "the summary")
+    return _decoded(workspace, received.data, None)
 
 
 def _read_file(path: Path) -> bytes:
@@ -43,12 +45,12 @@ def _read_file(path: Path) -> bytes:
         raise HandoffError(f"cannot read {path}: {error.strerror}", "check the path after --file") from None
 
 
-def _decoded(workspace: Workspace, raw: bytes, name: str) -> str:
+def _decoded(workspace: Workspace, raw: bytes, file: str | None) -> str:
     refuse_if_too_large(len(raw))
     try:
-        return decode(raw, name, workspace.config.encoding)[0].decode()
+        return decode(raw, file or "the summary", workspace.config.encoding)[0].decode()
     except HandoffError as error:
-        if name != "the summary":
+        if file:
             raise
         # What came down a pipe cannot be read again. Latin-1 carries any bytes through redaction.
         path = workspace.store.rescue(redact(raw.decode("latin-1")).encode("latin-1"))
@@ -59,11 +61,12 @@ def edit_summary(workspace: Workspace) -> Summary:
     """The skeleton lists the open tasks, and one that comes back deleted is closed."""
     tasks = workspace.parse_handoff(workspace.read_handoff().data).tasks
     skeleton = template("summary.md", tasks="\n".join(markdown.bullet(task, "- [ ] ") for task in tasks))
-    path = workspace.store.path(f"editing-{os.getpid()}.md")
+    path = workspace.store.path(f"{RESCUED_PREFIX}editing-{os.getpid()}.md")
     path.write_text(skeleton, encoding="utf-8")
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if os.name == "nt" else "vi")
     try:
-        status = subprocess.run([*shlex.split(editor, posix=os.name != "nt"), str(path)]).returncode
+        program, *options = (word.strip('"') for word in shlex.split(editor, posix=os.name != "nt"))
+        status = subprocess.run([find_program(program) or program, *options, str(path)]).returncode
     except (OSError, ValueError):
         path.unlink()
         raise HandoffError(f"cannot start the editor {editor!r}", "set $EDITOR, or give the summary as flags") from None

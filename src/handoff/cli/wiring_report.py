@@ -18,6 +18,6 @@ def report(outcome: Outcome, dry_run: bool, when_unchanged: str) -> None:
         output.say(f"{'would update' if dry_run else 'updated'} .git/config ({', '.join(outcome.git_config)})")
     if not (outcome.plan.edits or outcome.git_config or outcome.plan.skipped):
         output.say(when_unchanged)
-    output.remark_all(f"left alone: {reason}" for reason in outcome.plan.skipped)
+    output.remark_all(f"left alone: {name}: {error}" for name, error in outcome.plan.skipped.items())
     if outcome.steps:
         output.say("\n" + "\n".join(outcome.steps))

@@ -25,6 +25,7 @@ class Section(NamedTuple):
     start: int
     end: int
     body: str
+    is_inline: bool = False  # its text starts on the line of its label
 
 
 class Item(NamedTuple):
@@ -58,11 +59,15 @@ def _tokens(lines: list[str]) -> tuple[list[Token], set[int]]:
 
 def split_label(line: str) -> tuple[str, str] | None:
     """`**Next:** ship it` as its name and the rest, if the name is that of a topic."""
+    if re.fullmatch(r"[■□▶▷◆◇●【\[].{1,30}", line) and topic_of(line, exact=True):
+        return line, ""
     found = _LABEL.match(line)
     if not found or (found[1] and found[4].strip() and not re.search("[:：]", line[: found.start(4)])):
         return None
     name, rest = found[2] or found[3], found[4].strip()
-    return (name, rest) if topic_of(name, exact=bool(rest)) else None
+    # `status: 200` is a line of output.
+    is_output = rest and not found[1] and name[0].islower()
+    return (name, rest) if not is_output and topic_of(name, exact=bool(rest)) else None
 
 
 def sections(text: str, labels: bool = True) -> list[Section]:
@@ -91,7 +96,7 @@ def sections(text: str, labels: bool = True) -> list[Section]:
         name, level, body_start, inline = openings[start]
         body = "\n".join([inline, *lines[body_start:end]]).strip("\n").rstrip()
         if name or body:
-            found.append(Section(name, level, start, end, body))
+            found.append(Section(name, level, start, end, body, bool(inline)))
     return found
 
 
@@ -105,8 +110,6 @@ def with_topics(found: list[Section]) -> list[tuple[str | None, Section]]:
         parents = [(level, topic) for level, topic in parents if level < section.level]
         heads_all = is_title and section.level == 1
         topic = topic_of(section.heading, exact=heads_all) if section.heading else None
-        if heads_all and not section.heading.isascii() and len(section.heading.split()) > 2:
-            topic = None
         topic = topic or (parents[-1][1] if parents else None)
         if section.heading and not heads_all:
             parents.append((section.level, topic))
@@ -117,6 +120,8 @@ def with_topics(found: list[Section]) -> list[tuple[str | None, Section]]:
 def items(body: str) -> list[Item]:
     """Top-level list items and paragraphs. A code block or quote stays with the item before it."""
     lines = dedent(body).split("\n")
+    if "```" not in body:
+        lines = [re.sub(r"^[•·・▪◦○①-⑳] ?", "- ", line) for line in lines]
     starts: dict[int, bool] = {}
     for token in _tokens(lines)[0]:
         if token.map and token.type == "list_item_open" and token.level == 1:
@@ -133,4 +138,20 @@ def _item(lines: list[str], listed: bool) -> Item:
     if not marker:
         return Item("\n".join(lines).strip("\n").rstrip(), False)
     rest = [re.sub(rf"^ {{1,{len(marker[1])}}}", "", line) for line in lines[1:]]
-    return Item("\n".join([lines[0][marker.end() :], *rest]).strip(), True, marker[2] in ("x", "X"))
+    text = "\n".join([lines[0][marker.end() :], *rest]).strip()
+    return Item(text, True, marker[2] in ("x", "X"))
+
+
+def tasks(body: str) -> list[Item]:
+    """As `items`, with a struck-out task ticked, and the open subtasks of a ticked one made tasks."""
+    found = []
+    for item in items(body):
+        struck = re.match(r"~~([^~\n]+)~~", item.text)
+        if not (item.checked or struck):
+            found.append(item)
+            continue
+        open_subtask = r"(?m)\n *[-*+] \[ \] (.+)"
+        text = struck[1] + item.text[struck.end() :] if struck else item.text
+        found.append(Item(re.sub(open_subtask, "", text), item.listed, True))
+        found += [Item(task, True) for task in re.findall(open_subtask, text)]
+    return found

@@ -20,6 +20,8 @@ _PROSE_SECTIONS = (STATE, NOTES, RESCUED)
 # An entry's `kind`, from the one that says least about its session to the one that says most.
 FACTS, NOTE, REBUILT, AUTO, END = "facts", "note", "rebuilt", "auto", "end"
 KINDS = (FACTS, NOTE, REBUILT, AUTO, END)
+_BYLINE_PART = r"(?:Agent|Author|Branch|Commit): |\*Written automatically"
+_GENERATED_HEAD = re.compile(rf"#+ .*\s*<!-- handoff .*(?:\s*^((?:{_BYLINE_PART}).*))?", re.MULTILINE)
 _REMARKS = {REBUILT: "Reconstructed from git", AUTO: "Written automatically from git"}
 
 
@@ -59,9 +61,10 @@ class Record(NamedTuple):
 
     @property
     def label(self) -> str:
-        """The title, or for an entry that has none its first words."""
-        lines = (line.replace("**", "").strip("#-*>| \t") for line in self.source[:2000].split("\n")[bool(self.date) :])
-        return self.title or clip(next(filter(None, lines), ""), 100)
+        """The title, with the first words where that says nothing."""
+        lines = markdown.without_hidden(self.source[:2000]).partition(LEARNED if self.kind == FACTS else "\n")[2]
+        first = next(filter(None, (line.replace("**", "").strip("#-=*>| \t") for line in lines.split("\n"))), "")
+        return f"{self.title}: {clip(first, 60)}" if self.kind == FACTS else self.title or clip(first, 100)
 
 
 def parse_marks(text: str) -> dict[str, str]:
@@ -81,7 +84,10 @@ def parse_byline(source: str) -> Byline:
     return Byline(**fields)
 
 
-def render_head(moment: datetime, title: str, byline: Byline, marks: dict[str, str]) -> str:
+def render_head(moment: datetime, title: str, byline: Byline, marks: dict[str, str], existing: str = "") -> str:
+    """`existing` is an earlier version of the entry. What someone has added to its head by hand is carried over."""
+    old = _GENERATED_HEAD.match(existing)
+    added = [part for part in ((old and old[1]) or "").split(" · ") if part and not re.match(_BYLINE_PART, part)]
     fields = {
         "Agent": markdown.escape_inline(byline.agent),
         "Author": markdown.escape_inline(byline.author.replace(" · ", " ")),
@@ -93,7 +99,8 @@ def render_head(moment: datetime, title: str, byline: Byline, marks: dict[str, s
         visible.append(f"*{remark}*")
     heading = f"## {heading_time(moment)} — {markdown.escape_inline(title)}"
     comment = hidden_comment(marks | {"s": str(moment.second or "")})
-    return "\n".join(filter(None, (heading, comment, " · ".join(visible))))
+    head = "\n".join(filter(None, (heading, comment, " · ".join(visible + added))))
+    return head + split_sections(existing)[0][1][old.end() if old else 0 :].rstrip()
 
 
 def split_sections(source: str) -> list[tuple[str, str]]:
@@ -112,10 +119,8 @@ def section_bodies(source: str) -> dict[str, str]:
 
 
 def compose(head: str, additions: dict[str, list[str]], existing: str = "") -> str:
-    """An entry with `additions` at the ends of its sections. What `existing` holds stays, but for its head."""
-    old_head, *sections = split_sections(existing)
-    generated = r"\A## .*\s*<!-- handoff .*(?:\s*^(?:Agent: |Author: |Branch: |Commit: |\*Written auto).*)?"
-    head += re.sub(generated, "", old_head[1], count=1, flags=re.MULTILINE).rstrip()
+    """An entry with `additions` at the ends of its sections. The sections of `existing` stay."""
+    sections = split_sections(existing)[1:]
     for rank, name in enumerate(SECTION_ORDER):
         if not additions.get(name):
             continue

@@ -6,14 +6,18 @@ from typing import NamedTuple
 
 from handoff.documents import markdown
 from handoff.documents.secrets import redact
+from handoff.documents.splice import newline_of
 from handoff.documents.text import clip, digest, sameness_key, size
 
 LAST, STATE, NEXT, KEEP = "Last session", "Current state", "Next", "Keep in mind"
-OUR_KEYS = ("format", "entry", "updated", "agent", "author", "branch", "commit", "closed", "facts")
+OUR_KEYS = ("format", "entry", "updated", "agent", "author", "branch", "commit", "hashes")
+# Lists of short hashes. In `meta` each has a key of its own; in the file they share the line `hashes`.
+HASH_KEYS = ("last", "state", "facts", "added", "closed")
+_MOST_ADDED = 8
 # Enough closed tasks to outlast a branch, and few enough for one line.
 _MOST_CLOSED = 40
 _LEAST_LAST_BYTES = 300
-_KEEP_OVERHEAD = 75  # the heading, the pointer and the front matter key
+_KEEP_OVERHEAD = 85  # the heading, the pointer and the front matter key
 _FACT_OVERHEAD = 10  # the bullet, the line end and the hash
 
 
@@ -46,6 +50,37 @@ class Handoff(NamedTuple):
         return self.meta.get("closed", "").split()
 
     @property
+    def added(self) -> dict[str, int]:
+        """When the newest open tasks were added. That tells a task added anew from one that a merge brings back."""
+        found = (re.fullmatch(r"(\w{5})([0-9a-f]{1,10})", token) for token in self.meta.get("added", "").split())
+        return {token[1]: int(token[2], 16) for token in found if token}
+
+    @property
+    def has_edited_last(self) -> bool:
+        return bool(self.last) and key_of(self.last) != self.meta.get("last")
+
+    @property
+    def has_edited_state(self) -> bool:
+        return bool(self.state) and key_of(self.state) != self.meta.get("state")
+
+    def with_last(self, text: str, is_edited: bool = False) -> "Handoff":
+        """Text that is not edited comes from the log, so a rewrite may drop it."""
+        return self._replace(last=text, meta=self.meta | {"last": "" if is_edited or not text else key_of(text)})
+
+    def with_state(self, text: str, is_edited: bool = False) -> "Handoff":
+        return self._replace(state=text, meta=self.meta | {"state": "" if is_edited or not text else key_of(text)})
+
+    def with_tasks(self, tasks: list[str], added: dict[str, int], closed: list[str]) -> "Handoff":
+        """`closed` has keys, newest first."""
+        still_open = set(map(key_of, tasks))
+        newest = sorted((key for key in added if key in still_open), key=lambda key: (-added[key], key))
+        hashes = {
+            "added": " ".join(f"{key}{added[key]:x}" for key in newest[:_MOST_ADDED]),
+            "closed": " ".join([key for key in dict.fromkeys(closed) if key not in still_open][:_MOST_CLOSED]),
+        }
+        return self._replace(tasks=tasks, meta=self.meta | hashes)
+
+    @property
     def kept_by_hand(self) -> list[str]:
         """The lines under Keep in mind that we did not put there."""
         ours = self.meta.get("facts", "").split()
@@ -55,7 +90,7 @@ class Handoff(NamedTuple):
         """Someone may have typed a credential into the file, and nothing that we write may copy it."""
         lists = ([redact(text) for text in texts] for texts in (self.tasks, self.ticked, self.keep, self.other))
         tasks, ticked, keep, other = lists
-        meta = {key: redact(value) for key, value in self.meta.items() if key in OUR_KEYS}
+        meta = {key: redact(value) for key, value in self.meta.items() if key in OUR_KEYS + HASH_KEYS}
         last, state, user_meta = map(redact, (self.last, self.state, self.user_meta))
         return Handoff(meta, last, state, tasks, ticked, keep, other, user_meta, self.keep_lines, self.problem)
 
@@ -68,24 +103,43 @@ def key_of(text: str) -> str:
     return digest(sameness_key(text), 5)
 
 
-def closed_list(keys: list[str]) -> str:
-    return " ".join(list(dict.fromkeys(keys))[:_MOST_CLOSED])
-
-
 def _is_pointer(line: str) -> bool:
     return re.fullmatch(r"…and [\d,]+ more: `handoff facts`", line) is not None
 
 
 def render(handoff: Handoff) -> str:
+    boxes = {" ": handoff.tasks, "x": handoff.ticked}
     sections = {
         LAST: handoff.last,
         STATE: handoff.state,
-        NEXT: "\n".join(markdown.bullet(task, "- [ ] ") for task in handoff.tasks),
+        NEXT: "\n".join(markdown.bullet(task, f"- [{box}] ") for box, tasks in boxes.items() for task in tasks),
     }
     parts = ["# Handoff", *(f"## {name}\n{body}".rstrip() for name, body in sections.items())]
     body = "\n\n".join(filter(None, [*parts, keep_section(handoff.keep), *handoff.other]))
-    lines = ["format: 1", *(meta_line(key, handoff.meta.get(key, "")) for key in OUR_KEYS[1:])]
+    lines = ["format: 1", *(meta_line(key, handoff.meta.get(key, "")) for key in OUR_KEYS[1:-1]), _hashes_line(handoff)]
     return "\n".join(filter(None, ["---", *lines, handoff.user_meta, "---", body])) + "\n"
+
+
+def _hashes_line(handoff: Handoff) -> str:
+    lists = {key: ",".join(handoff.meta.get(key, "").split()) for key in HASH_KEYS}
+    return meta_line("hashes", " ".join(f"{key}={hashes}" for key, hashes in lists.items() if hashes))
+
+
+def unpack_hashes(meta: dict[str, str]) -> dict[str, str]:
+    packed = dict(word.partition("=")[::2] for word in meta.get("hashes", "").split())
+    return meta | {key: packed.get(key, "").replace(",", " ") for key in HASH_KEYS} | {"hashes": ""}
+
+
+def front_matter_span(lines: list[str]) -> tuple[int, int, int]:
+    """Its first line, the line after its last, and the body's first. A lost closing rule is forgiven."""
+    first = next((number for number, line in enumerate(lines) if line.strip()), 0)
+    if lines[first].rstrip() == "---":
+        for number in range(first + 1, min(len(lines), first + 200)):
+            if lines[number].rstrip() == "---":
+                return first + 1, number, number + 1
+            if re.match(r"# Handoff|## ", lines[number]):
+                return first + 1, number, number
+    return 0, 0, 0
 
 
 def meta_line(key: str, value: str) -> str:
@@ -118,8 +172,9 @@ def fitted(handoff: Handoff, facts: list[str], budget: int) -> Handoff:
     reserve = _KEEP_OVERHEAD if facts else 0
     wanted = reserve + sum(size(fact) + _FACT_OVERHEAD for fact in facts)
     last_room = max(room - min(wanted, room // 2), min(room - reserve, _LEAST_LAST_BYTES))
-    last = _trimmed(handoff.last, last_room, handoff.meta.get("entry", ""))
-    return with_facts(handoff._replace(last=last), facts, room - _size_with_crlf(last))
+    if not handoff.has_edited_last:
+        handoff = handoff.with_last(_trimmed(handoff.last, last_room, handoff.meta.get("entry", "")))
+    return with_facts(handoff, facts, room - _size_with_crlf(handoff.last))
 
 
 def _size_with_crlf(text: str) -> int:
@@ -143,7 +198,7 @@ def _trimmed(last: str, budget: int, entry: str) -> str:
     return "\n".join([*kept, pointer])
 
 
-def splice_keep(text: str, old: Handoff, new: Handoff) -> str:
+def _splice_keep(text: str, old: Handoff, new: Handoff) -> str:
     """`text` with a new Keep in mind section and its front matter line. All other lines stay as they are."""
     lines = text.split("\n")
     end_of_line = "\r" if lines[0].endswith("\r") else ""
@@ -154,7 +209,16 @@ def splice_keep(text: str, old: Handoff, new: Handoff) -> str:
         above.pop()
     above[-1] = above[-1].removesuffix("\r") + end_of_line
     lines = [*above, *([end_of_line, *section] if section else []), *([end_of_line, *below] if below else [""])]
-    closing = next((n for n, line in enumerate(lines) if n and re.match(r"---\s*$|#", line)), 1)
-    front = [line for line in lines[:closing] if not line.startswith("facts:")]
-    facts = meta_line("facts", new.meta["facts"])
-    return "\n".join([*front, *([facts + end_of_line] if facts else []), *lines[closing:]])
+    _, closing, _ = front_matter_span(lines)
+    front = [line for line in lines[:closing] if not line.startswith("hashes:")]
+    hashes = _hashes_line(new)
+    return "\n".join([*front, *([hashes + end_of_line] if hashes else []), *lines[closing:]])
+
+
+def with_renewed_facts(text: str, old: Handoff, facts: list[str], budget: int) -> str:
+    """The file with only Keep in mind changed, unless Last session is ours and has to give some room back."""
+    renewed = with_facts(old, facts, budget - _size_with_crlf(_splice_keep(text, old, with_facts(old, [], 0))))
+    is_crowded = len(renewed.meta["facts"].split()) < len(facts)
+    if is_crowded and render(old) == text.replace("\r\n", "\n"):
+        return render(fitted(old, facts, budget)).replace("\n", newline_of(text.encode()).decode())
+    return _splice_keep(text, old, renewed)

@@ -6,7 +6,17 @@ import yaml
 from frontmatter.default_handlers import YAMLHandler
 
 from handoff.documents import blocks
-from handoff.documents.handoff_file import KEEP, LAST, NEXT, OUR_KEYS, STATE, Handoff, blank
+from handoff.documents.handoff_file import (
+    KEEP,
+    LAST,
+    NEXT,
+    OUR_KEYS,
+    STATE,
+    Handoff,
+    blank,
+    front_matter_span,
+    unpack_hashes,
+)
 from handoff.documents.text import clean
 from handoff.documents.topics import topic_of
 
@@ -15,29 +25,18 @@ _OUR_LINE = re.compile(rf"({'|'.join(OUR_KEYS)}) *:(.*)")
 
 def parse_handoff(text: str) -> Handoff:
     lines = [clean(line.replace("\r", "")) for line in text.split("\n")]
-    front, body_start = _front_matter(lines)
+    front_start, front_end, body_start = front_matter_span(lines)
+    front = lines[front_start:front_end]
     meta, problem = _read_meta(front)
     # Blank lines stand in for the front matter, so that line numbers hold.
     body = "\n" * body_start + "\n".join(lines[body_start:])
     if not meta.get("format", "")[:1].isdigit():
         return _hand_written(body)
     user_meta = "\n".join(line for line in front if line.strip() and not _OUR_LINE.match(line))
-    handoff = _ours(body)._replace(meta=meta, problem=problem)
+    handoff = _ours(body)._replace(meta=unpack_hashes(meta), problem=problem)
     if problem and user_meta:
         return handoff._replace(other=[user_meta, *handoff.other])
     return handoff._replace(user_meta=user_meta)
-
-
-def _front_matter(lines: list[str]) -> tuple[list[str], int]:
-    """Its lines, and where the body starts. A lost closing rule is forgiven."""
-    first = next((number for number, line in enumerate(lines) if line.strip()), 0)
-    if lines[first].rstrip() == "---":
-        for number in range(first + 1, min(len(lines), first + 200)):
-            if lines[number].rstrip() == "---":
-                return lines[first + 1 : number], number + 1
-            if re.match(r"# Handoff|## ", lines[number]):
-                return lines[first + 1 : number], number
-    return [], 0
 
 
 def _read_meta(front: list[str]) -> tuple[dict[str, str], str]:
@@ -100,7 +99,7 @@ def _hand_written(body: str) -> Handoff:
 
 def _add_tasks(handoff: Handoff, text: str) -> list[str]:
     """Add a section's tasks, and return the prose between them."""
-    found = blocks.items(text)
+    found = blocks.tasks(text)
     has_list = any(item.listed for item in found)
     for item in found:
         if item.listed or not has_list:

@@ -1,6 +1,7 @@
 """Joins two versions of HANDOFF.md three ways, a section at a time."""
 
 import re
+from itertools import zip_longest
 from typing import TypeVar
 
 from handoff.documents import handoff_file, markdown
@@ -13,7 +14,7 @@ from handoff.documents.merge_log import TextMerge
 from handoff.documents.text import size
 
 _LABELLED = re.compile(r"\*\*([^\n]+? \([^\n]*?\)):\*\*\s?(.*)", re.DOTALL)
-_BY_HAND = "edited by hand"
+_BY_HAND = "edited (by hand)"
 T = TypeVar("T")
 
 
@@ -37,15 +38,16 @@ def merge_handoffs(sides: Sides, merge_text: TextMerge, budget: int) -> Merged:
     state = _state(base, newer, older)
     if state is None:
         state = join_text(base.state, ours.state, theirs.state)
-    tasks, closed = _tasks(base, ours, theirs)
+    merged = _with_tasks(newer, base, ours, theirs)
+    merged = merged.with_last(last, any(side.has_edited_last and side.last == last for side in (ours, theirs)))
+    # Text by hand is not in the log yet, and has to stay marked so.
+    edited = [side.state for side in (ours, theirs) if side.has_edited_state]
+    merged = merged.with_state(state, any(text != base.state or text == state for text in edited))
     keep = _three_way(base.keep, newer.keep, older.keep)
     generated = f"{ours.meta.get('facts', '')} {theirs.meta.get('facts', '')}"
     user_meta = _pick(base.user_meta, newer.user_meta, older.user_meta)
-    merged = newer._replace(
-        meta=newer.meta | {"closed": closed, "facts": generated},
-        last=last,
-        state=state,
-        tasks=tasks,
+    merged = merged._replace(
+        meta=merged.meta | {"facts": generated},
         keep=keep,
         other=_other(base, ours, theirs) + spare,
         user_meta=join_text(base.user_meta, ours.user_meta, theirs.user_meta) if user_meta is None else user_meta,
@@ -78,17 +80,17 @@ def _added_lines(before: str, after: str) -> list[str]:
 def _last_session(base: Handoff, newer: Handoff, older: Handoff) -> tuple[str, list[str]]:
     if (only_change := _pick(base.last, newer.last, older.last)) is not None and older.is_ours:
         return only_change, []
-    return newer.last, [] if _is_rewritten(older, base) else _added_lines(base.last, older.last)
+    return newer.last, _added_lines(base.last, older.last) if older.has_edited_last else []
 
 
 def _state(base: Handoff, newer: Handoff, older: Handoff) -> str | None:
     """None where both sides edited it by hand, as then there is nothing to tell the two apart."""
     if (only_change := _pick(base.state, newer.state, older.state)) is not None:
         return only_change
-    if not _is_rewritten(newer, base):
+    if newer.has_edited_state and older.has_edited_state:
         return None
     before = _labelled_states(base.state) or {}
-    fresh, stale = (_labelled_states(side.state) or {_label(side, base): side.state} for side in (newer, older))
+    fresh, stale = (_labelled_states(side.state) or {_label(side): side.state} for side in (newer, older))
     states = {}
     for label in fresh | stale:
         chosen = _pick(before.get(label, ""), fresh.get(label, ""), stale.get(label, ""))
@@ -105,9 +107,10 @@ def _state_item(label: str, text: str) -> str:
     return markdown.bullet(f"**{label}:**{glue}{text}")
 
 
-def _label(side: Handoff, base: Handoff) -> str:
+def _label(side: Handoff) -> str:
     who = side.meta.get("author") or side.meta.get("agent") or "unknown"
-    return f"{side.meta.get('branch') or 'no branch'} ({who if _is_rewritten(side, base) else _BY_HAND})"
+    # The front matter tells of the last `end`, and not of who has edited the file since.
+    return _BY_HAND if side.has_edited_state else f"{side.meta.get('branch') or 'no branch'} ({who})"
 
 
 def _labelled_states(state: str) -> dict[str, str] | None:
@@ -123,15 +126,17 @@ def _three_way(base: list[str], ours: list[str], theirs: list[str]) -> list[str]
     return [other[key] if mine.get(key) == before.get(key) else mine.get(key) or other[key] for key in kept]
 
 
-def _tasks(base: Handoff, ours: Handoff, theirs: Handoff) -> tuple[list[str], str]:
-    closed = [*map(key_of, ours.ticked + theirs.ticked)]
-    for pair in zip(ours.closed + [""] * len(theirs.closed), theirs.closed + [""] * len(ours.closed), strict=True):
-        closed += filter(None, pair)
+def _with_tasks(merged: Handoff, base: Handoff, ours: Handoff, theirs: Handoff) -> Handoff:
     # A task that was closed in the base and is open now has been opened again on purpose.
-    gone = set(closed) - set(base.closed) - set(map(key_of, base.ticked))
+    closed_before = {*base.closed, *map(key_of, base.ticked)}
+    gone = set()
+    for closer, other in ((ours, theirs), (theirs, ours)):
+        keys = {*closer.closed, *map(key_of, closer.ticked)} - closed_before
+        gone |= keys - {key for key, added in other.added.items() if added > _moment(closer)[0]}
     tasks = [task for task in _three_way(base.tasks, ours.tasks, theirs.tasks) if key_of(task) not in gone]
-    still_open = set(map(key_of, tasks))
-    return tasks, handoff_file.closed_list([key for key in closed if key not in still_open])
+    closed = [key for pair in zip_longest(ours.closed, theirs.closed) for key in pair if key]
+    added = dict(sorted([*ours.added.items(), *theirs.added.items()]))
+    return merged.with_tasks(tasks, added, closed)._replace(ticked=_three_way(base.ticked, ours.ticked, theirs.ticked))
 
 
 def _other(base: Handoff, ours: Handoff, theirs: Handoff) -> list[str]:

@@ -18,7 +18,7 @@ class Unit(NamedTuple):
 
     key: bytes
     text: bytes
-    is_ours: bool = False
+    is_generated: bool = False  # an entry that the tool wrote, on either side
     moment: float | None = None
 
     @property
@@ -99,12 +99,12 @@ def _matched(units: list[Unit], base: list[Unit]) -> list[Unit]:
         present = {unit.key for unit in units}
         missing: dict[bytes, list[Unit]] = defaultdict(list)
         for unit in base:
-            if unit.key not in present and not unit.is_ours and likeness(unit):
+            if unit.key not in present and not unit.is_generated and likeness(unit):
                 missing[likeness(unit)].append(unit)
         # Of several with one heading, the one that shares most lines is the edited one.
         alike = [(i, old) for i, u in enumerate(units) if u.key not in known for old in missing[likeness(u)]]
         for index, old in sorted(alike, key=lambda pair: -len(_lines(units[pair[0]]) & _lines(pair[1]))):
-            if old.key not in present and units[index].key not in known and not units[index].is_ours:
+            if old.key not in present and units[index].key not in known and not units[index].is_generated:
                 units[index] = units[index]._replace(key=old.key)
                 present.add(old.key)
     return units
@@ -114,9 +114,9 @@ def _matched_to_new(theirs: list[Unit], ours: list[Unit], base: list[Unit]) -> l
     """After a squash both sides hold an entry that the base lacks, and one may have added to it since."""
     taken = {unit.key for unit in (*base, *theirs)}
     known = {unit.key for unit in (*base, *ours)}
-    new = {_first_line(unit): unit for unit in ours if unit.key not in taken and not unit.is_ours}
+    new = {_first_line(unit): unit for unit in ours if unit.key not in taken and not unit.is_generated}
     for index, unit in enumerate(theirs):
-        twin = new.get(_first_line(unit)) if unit.key not in known and not unit.is_ours else None
+        twin = new.get(_first_line(unit)) if unit.key not in known and not unit.is_generated else None
         if twin and (_has_grown_from(unit, twin) or _has_grown_from(twin, unit)):
             theirs[index] = unit._replace(key=new.pop(_first_line(unit)).key)
     return theirs
@@ -128,7 +128,7 @@ def _lines(unit: Unit) -> set[bytes]:
 
 def _has_grown_from(larger: Unit, smaller: Unit) -> bool:
     """When one of our entries grows it is dated anew, and its head is written again."""
-    is_redated = larger.is_ours and (larger.moment or 0) > (smaller.moment or 0)
+    is_redated = larger.is_generated and (larger.moment or 0) > (smaller.moment or 0)
     head = (b"## ", b"<!-- handoff id=", b"Agent: ", b"Author: ") if is_redated else ()
     return all(line.startswith(head) for line in _lines(smaller) - _lines(larger))
 
@@ -147,7 +147,7 @@ def _in_order(ours: list[Unit], theirs: list[Unit], downward: bool) -> list[Unit
     ordered = []
     for unit in ours:
         if unit.key in shared:
-            is_old_part = downward and not unit.is_ours and unit.key != _PREAMBLE
+            is_old_part = downward and not unit.is_generated and unit.key != _PREAMBLE
             ordered += [unit, *_by_time(*gaps[unit.key], oldest_first=is_old_part)]
     return ordered
 
@@ -155,13 +155,13 @@ def _in_order(ours: list[Unit], theirs: list[Unit], downward: bool) -> list[Unit
 def _by_time(ours: list[Unit], theirs: list[Unit], oldest_first: bool) -> list[Unit]:
     if not ours or not theirs:
         return ours + theirs
-    if all(unit.is_ours for unit in ours + theirs):
+    if all(unit.is_generated for unit in ours + theirs):
         return sorted(ours + theirs, key=lambda unit: -(unit.moment or 0))
     left, right, ordered = deque(ours), deque(theirs), []
     while left and right:
         mine, other = left[0], right[0]
-        if mine.is_ours != other.is_ours and needs_divider((other if mine.is_ours else mine).text):
-            theirs_first = other.is_ours
+        if mine.is_generated != other.is_generated and needs_divider((other if mine.is_generated else mine).text):
+            theirs_first = other.is_generated
         elif mine.moment is None or other.moment is None:
             theirs_first = False
         else:
@@ -192,11 +192,11 @@ def _assembled(units: list[Unit], neighbours: dict[tuple[bytes, bytes], bytes]) 
         text = unit.text
         if below and (spacing := neighbours.get((unit.key, below.key))):
             text = text.rstrip() + spacing[len(spacing.rstrip()) :]
-        elif below and (unit.is_ours or below.text.startswith(b"#")):
+        elif below and (unit.is_generated or below.text.startswith(b"#")):
             text += gap_after(text, b"\n")
         if below and not text.endswith(b"\n"):
             text += b"\n"
-        if below and unit.is_ours and needs_divider(below.text):
+        if below and unit.is_generated and needs_divider(below.text):
             text += EARLIER_LINE + b"\n\n"
         parts.append(text)
     return b"".join(parts)

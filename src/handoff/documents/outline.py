@@ -1,6 +1,7 @@
 """Splits hand-written text into entries: picks the shape it is written in, and finds its direction."""
 
 import re
+from bisect import bisect_right
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -31,7 +32,7 @@ class Outline(NamedTuple):
 
 def outline_of(data: bytes) -> Outline:
     skeleton = skeleton_of(data)
-    starts = _starts(data, skeleton)
+    starts = _with_years(_starts(data, skeleton), skeleton)
     return Outline(_spans(data, starts), _is_newest_first(data, starts), _top(data, skeleton, starts))
 
 
@@ -65,6 +66,21 @@ def _starts(data: bytes, skeleton: Skeleton) -> list[Start]:
     if series and series[0].counter is not None and len(series) * 2 >= len(lines):
         return [start._replace(written=shapes.body_date(data[start.offset :][:600])) for start in series]
     return lines if len(lines) > len(by_heading) else by_heading or series
+
+
+def _with_years(starts: list[Start], skeleton: Skeleton) -> list[Start]:
+    """`### 1월 2일` takes its year from `## 2026년 1월` above it."""
+    if all(not start.written or start.written.year for start in starts):
+        return starts
+    periods = [h for h in skeleton.headings if _is_period(h.text) and re.search(r"\b20\d\d(?!\d)", h.text)]
+    dated = []
+    for start in starts:
+        above = bisect_right(periods, start.offset, key=lambda heading: heading.start)
+        if above and start.written and not start.written.year and start.written[1:3] != (2, 29):
+            year = int(re.findall(r"20\d\d", periods[above - 1].text)[0])
+            start = start._replace(written=start.written._replace(year=year, readings=()))
+        dated.append(start)
+    return dated
 
 
 def _spans(data: bytes, starts: list[Start]) -> list[Span]:

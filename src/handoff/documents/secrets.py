@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from handoff.documents.text import clean, clip, one_line
+
 REDACTED = "[redacted]"
 
-_NAMES = ("password", "passwd", "pwd", "passphrase", "secret", "token", "key", "비밀번호", "パスワード", "密码")
+_NAMES = ("pass", "pwd", "secret", "token", "key", "비밀번호", "パスワード", "密码")
 _ASSIGNMENT = (
-    r"(?i)(?P<name>password|passwd|(?<=_)pwd|passphrase|secret|token|비밀번호|パスワード|密码"
+    r"(?i)(?P<name>password|passwd|(?<=_)pwd|(?<=_)pass(?==)|(?-i:(?<=[A-Z]_)KEY(?==))|passphrase|secret|token|비밀번호|パスワード|密码"
     r"|(?:api|access|secret|private|account|auth|signing|encryption)[_ -]?key)(?:_base)?"
     r"""["'`*]{0,2}[ \t]{0,8}(?P<sign>:=|=>|=(?!=)|[:：])\*{0,2}[ \t]{0,8}"""
     r"""(?:(?P<quote>["'`])(?P<quoted>[^\n"'`]{4,512})(?P=quote)|(?P<bare>[^\s"'`,;<>]{4,}))"""
@@ -36,6 +38,9 @@ _FORMATS = (
     (("sg.",), r"(?a)\bSG\.[\w-]{16,64}\.[\w-]{16,}"),
     (("eyj",), r"(?a)(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}"),
     (("://",), r"://[^\s/:@]{0,128}:(?P<secret>(?![$<{*\[])[^\s/]{1,256})@"),
+    (("--password ", "--token "), r"--(?:password|token) (?P<secret>(?![-$<{\[])(?=[^\s`]{0,64}\d)[^\s`'\"]{6,})"),
+    (("curl ",), r"\bcurl [^\n]{0,200}?(?:-u|--user) ['\"]?[^\s:]{1,64}:(?P<secret>(?![$<{\[])[^\s`'\"]{3,})"),
+    (("mysql",), r"\bmysql\w* [^\n]{0,200}?(?<= )-p(?P<secret>(?![$<{\[])[^\s`'\"]{4,})"),
     (("bearer ",), r"(?ai)\bbearer (?P<secret>(?=[\w.~+/-]{0,64}\d)[\w.~+/-]{16,}=*)"),
     (("basic ",), r"(?ai)authorization: basic (?P<secret>[A-Za-z0-9+/]{8,}=*)"),
 )
@@ -80,7 +85,7 @@ def _candidates(text: str) -> Iterator[tuple[int, int]]:
 def _is_credential(name: str, value: str, is_prose: bool, is_quoted: bool) -> bool:
     """Tells `password=hunter2` from `password=$PASSWORD` and from `token: expired`."""
     placeholder = r"(?i)\[redacted|[$%{<(\[/~]|\*+$|x+$|\.\.\.|your[_-]|(?:none|null|true|false|required)$"
-    reference = r"[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]+)+$|[A-Z]+(?:_[A-Z]+)+$|\w+://"
+    reference = r"[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]{2,}\w{0,24})+$|[A-Z]+(?:_[A-Z]+)+$|\w+://"
     if re.match(placeholder, value) or (not is_quoted and re.match(reference, value)):
         return False
     is_password = not name.endswith(("token", "key", "secret"))
@@ -96,3 +101,8 @@ def _is_credential(name: str, value: str, is_prose: bool, is_quoted: bool) -> bo
         is_short_hash = len(value) <= 12 and re.fullmatch("[0-9a-f]+", value) is not None
         return has_digit and len(value) >= 12 and not is_short_hash
     return len(value) >= (6 if has_digit else 8 if is_quoted else 16)
+
+
+def displayed(text: str, budget: int = 200) -> str:
+    """A name or subject from git as one safe line."""
+    return clip(one_line(redact(clean(text))), budget)

@@ -81,7 +81,8 @@ class Summary(NamedTuple):
             "Dead ends": self.dead_ends,
             "Learned": self.learned,
             "Next" if self.is_whole_list else "Tasks to add": self.next,
-            "Closed": self.close + self.finished,
+            "Tasks to close": self.close,
+            "Closed": self.finished,
         }
         parts = [f"# {self.title}"] if self.title else []
         for name, texts in lists.items():

@@ -1,35 +1,40 @@
 """Reads a summary that is written as Markdown. No text is dropped: what has no known section goes under Notes."""
 
 import re
+from collections import defaultdict
 
 from handoff.documents import blocks
+from handoff.documents.blocks import Item, Section
 from handoff.documents.summary import Summary, refuse_if_too_large
 from handoff.documents.text import clean
-from handoff.documents.topics import topic_of
+from handoff.documents.topics import says_only_its_topic, topic_of
 
-_NOTHING = r"(?i)\W*(?:none|nothing(?: yet| else| left)?|n/?a|없음|なし|特になし|无|無|暂无)?\W*"
+_NOTHING = (
+    r"(?i)\W*(?:none|nothing(?: yet| else| left)?|n/?a|(?:특별히 |딱히 )?없(?:음|다|습니다)|(?:特に)?なし|暂?[无無])\W*"
+)
+_UNCHANGED = (
+    r"(?i)\W*(?:unchanged|no changes?|(?:the )?same(?: as (?:before|above|last time))?|as before"
+    r"|(?:변경|변동) ?(?:사항 )?없음|(?:이전과 )?동일|그대로|変更なし|[无無]变化|不变)\W*"
+)
+Parts = dict[str, list[str]]
 
 
 def parse_summary(text: str) -> Summary:
     refuse_if_too_large(len(text))
     text = clean(text).strip("\n")
-    found = blocks.with_topics(blocks.sections(text))
-    parts: dict[str, list[str]] = {name: [] for name in (*Summary._fields, "added", "closed")}
+    # Models like to hand over Markdown inside a fence.
+    wrapped = re.fullmatch(r"(`{3,})(?:markdown|md)\n(.*)\n\1\s*", text, re.DOTALL)
+    found = blocks.with_topics(blocks.sections(wrapped[2] if wrapped else text))
+    parts: Parts = defaultdict(list)
     for index, (topic, section) in enumerate(found):
-        is_first = index == 0 and section.heading != ""
-        if is_first and topic is None and (section.level == 1 or len(found) > 1 or not section.body):
+        is_title = section.level == 1 or len(found) > 1 or not section.body
+        if index == 0 and section.heading and is_title and (topic is None or (topic == "title" and not section.body)):
             parts["title"].append(section.heading)
-            _sort_items("done", section.body, parts)
-        elif topic in ("state", "title"):
-            own_name = topic_of(section.heading) is not None
-            parts[topic].append(section.body if own_name else f"**{section.heading}**\n{section.body}")
-        elif section.heading and topic in (None, "notes"):
-            label = "" if section.heading.lower() == "notes" else f"**{section.heading}**\n"
-            parts["notes"].append(label + section.body)
+            _add_items("done", section.body, parts)
         else:
-            if section.heading and not _is_plain_name(section.heading):
-                parts["done" if topic == "done" else "notes"].append(f"**{section.heading}**")
-            _sort_items(topic or "done", section.body, parts)
+            _add_section(topic, section, parts)
+    # Only a real section can close tasks by leaving them out; a line that starts with `Next:` adds one.
+    lists = [section for topic, section in found if topic == "next" and not section.is_inline]
     return Summary(
         title="\n".join(parts["title"]),
         done=tuple(parts["done"]),
@@ -38,36 +43,51 @@ def parse_summary(text: str) -> Summary:
         learned=tuple(parts["learned"]),
         state="\n\n".join(parts["state"]).strip() or None,
         next=tuple(parts["added"] + parts["next"]),
-        close=tuple(text for text in parts["closed"] if text.isdigit()),
-        finished=tuple(text for text in parts["closed"] if not text.isdigit()),
+        close=tuple(parts["close"]),
+        finished=tuple(parts["closed"]),
         notes=tuple(parts["notes"]),
-        is_whole_list=bool(parts["next"]) or any(topic == "next" for topic, _ in found),
+        is_whole_list=bool(lists) and not parts["unchanged"],
     )
 
 
-def _is_plain_name(heading: str) -> bool:
-    """False for a heading that says more than its topic, as `Done: the parser` does."""
-    says_more = re.search(r"(?:[:：]| [-–—] )\s*\w", heading.replace("*", ""))
-    return topic_of(heading) is not None and not says_more
+def _add_section(topic: str | None, section: Section, parts: Parts) -> None:
+    label = "" if not section.heading or says_only_its_topic(section.heading) else f"**{section.heading}**"
+    if section.heading and topic in (None, "notes"):
+        label = "" if section.heading.lower() == "notes" else f"**{section.heading}**"
+        parts["notes"].append(f"{label}\n{section.body}".strip("\n"))
+    elif topic in ("state", "title"):
+        if label or not re.fullmatch(_UNCHANGED, section.body[:80]):
+            parts[topic or ""].append(f"{label}\n{section.body}".strip("\n"))
+    else:
+        if label:
+            parts["done" if topic == "done" else "notes"].append(label)
+        _add_items(topic or "done", section.body, parts)
 
 
-def _sort_items(topic: str, body: str, parts: dict[str, list[str]]) -> None:
-    found = blocks.items(body)
+def _add_items(topic: str, body: str, parts: Parts) -> None:
+    found = blocks.tasks(body) if topic == "next" else blocks.items(body)
     has_list = any(item.listed for item in found)
     for item in found:
-        first, _, rest = item.text.partition("\n")
-        label = blocks.split_label(first) if topic == "done" and item.listed else None
-        labelled = label and topic_of(label[0])
-        if label and labelled in ("state", "title", "notes"):
-            parts[labelled].append(f"{label[1]}\n{rest}".strip())
-        elif label and labelled and (label[1] or rest):
-            if label[1]:
-                parts[labelled].append(f"{label[1]}\n{rest}".strip())
-            else:
-                parts[labelled] += [inner.text for inner in blocks.items(rest)]
-        elif topic != "done" and re.fullmatch(_NOTHING, item.text[:80]) and re.search(r"\w|…", item.text):
-            continue
-        elif topic in ("next", "learned") and has_list and not item.listed:
+        is_prose = not item.listed and (has_list or item.text.endswith((":", "：")))
+        if topic == "done":
+            _add_done(item, parts)
+        elif topic == "next" and re.fullmatch(_UNCHANGED, item.text[:80]):
+            parts["unchanged"].append(item.text)
+        elif topic in ("next", "learned") and is_prose:
             parts["notes"].append(item.text)
-        else:
-            parts["closed" if topic == "next" and item.checked else topic].append(item.text)
+        elif not re.fullmatch(_NOTHING, item.text[:80]):
+            parts["closed" if item.checked and topic == "next" else topic].append(item.text)
+
+
+def _add_done(item: Item, parts: Parts) -> None:
+    """A bullet may name its own section: `- Dead end: a lock`, or `- **Next**:` above a nested list."""
+    first, _, rest = item.text.partition("\n")
+    name, inline = (blocks.split_label(first) if item.listed else None) or ("", "")
+    topic = topic_of(name) if says_only_its_topic(name) and (inline or rest) else None
+    # `- Status: 200 now` is something done, and must not replace the state.
+    if topic is None or (topic in ("state", "title", "close") and not first.startswith("**")):
+        parts["done"].append(item.text)
+    elif inline or topic in ("state", "title", "notes"):
+        parts[topic].append(f"{inline}\n{rest}".strip())
+    else:
+        parts[topic] += [inner.text for inner in blocks.items(rest)]

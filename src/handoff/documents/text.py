@@ -52,8 +52,8 @@ def clip(text: str, budget: int) -> str:
 
 
 def sameness_key(text: str) -> str:
-    """Equal for two wordings that differ only in case, spacing, escapes or final punctuation."""
-    folded = unicodedata.normalize("NFKC", text).casefold().replace("\\", "")
+    """Equal for two wordings that differ only in case, spacing, escapes, bold or final punctuation."""
+    folded = unicodedata.normalize("NFKC", text).casefold().replace("\\", "").replace("**", "")
     return "".join(folded.split()).rstrip(".!?;:,。") or folded
 
 

@@ -3,9 +3,10 @@
 import re
 import unicodedata
 
-# Per topic: names in languages that use spaces, then names matched inside a heading.
+# Per topic: names in languages that use spaces, then Korean, Japanese and Chinese ones.
 # "Next" comes before "done", because "not done" holds "done".
 _NAMES = {
+    "close": (r"tasks to close", r"닫을 ?작업"),
     "added": (r"tasks to add", r"추가할 ?작업"),
     "next": (
         r"next(?: (?:steps?|tasks?|actions?|session|up|time|moves?|work))?|up next|to[ -]?dos?(?: list)?"
@@ -46,7 +47,26 @@ _QUALIFIERS = (
     r"(?:(?:the|key|main|current|immediate|recommended|suggested|exact|important|design|technical|repo"
     r"|repository|project|system|work|session|overall|my|our) )*"
 )
-_CONTINUATION = r"(?: (?:of|for|to|in|so|this|today|made|taken|and|as|at|when|that)\b.*| ?[:/&,].*| [-–—] .*)?"
+# What may stand around a name in those three. With any other word, as in "상태 관리", it is a subject and no section.
+_FILLERS = (
+    r"(?:[ 의에서한된점것일길및와과のみ的已尚与與]|현재|오늘|이번|세션|주요|작업|사항|내용|목록|단계"
+    r"|계획|시도|진행|프로젝트"
+    r"|기술|설계|방법|접근|정리|골목|스텝|태스크|할|現在|システム|作業|事項|こと|内容|ステップ|タスク"
+    r"|やる|今日|本日|今回|した"
+    r"|重要な|技術的|予定|アクション|アプローチ|試み|まり|セッション|済|当前|當前|目前|推荐|任务|任務|清單|清单|工作|计划|計劃"
+    r"|事项|关键|本次|快照|一句话|尝试|步骤|东西|建议|项目|什么|技术)"
+)
+_CONTINUATION = r"(?: (?:of|for|to|in|so|this|today|made|taken|and|as|at|that)\b.*| ?[:/&,].*| [-–—] .*)?"
+
+
+def _is_made_of(names: str, text: str) -> bool:
+    return bool(re.search(names, text)) and not re.sub(f"{names}|{_FILLERS}", "", text)
+
+
+def says_only_its_topic(heading: str) -> bool:
+    """False for `Status: blocked` and `Next steps (after Friday)`, whose other words must be kept."""
+    asides = re.findall(r"[(（]([^()（）]*)", heading)
+    return topic_of(heading, exact=True) is not None and all(topic_of(aside, exact=True) for aside in asides)
 
 
 def topic_of(name: str, exact: bool = False) -> str | None:
@@ -57,6 +77,6 @@ def topic_of(name: str, exact: bool = False) -> str | None:
     for topic, (spaced, unspaced) in _NAMES.items():
         if re.fullmatch(_QUALIFIERS + f"(?:{spaced})" + ("" if exact else _CONTINUATION), name):
             return topic
-        if not name.isascii() and len(name) <= (9 if exact else 16) and re.search(unspaced, name):
+        if not name.isascii() and _is_made_of(unspaced, name if exact else re.split(r"[:/]| [-–—] ", name)[0]):
             return topic
     return None

@@ -35,6 +35,10 @@ class Entry(NamedTuple):
     date: str | None
     marks: bytes = b""  # empty for a hand-written entry
 
+    @property
+    def holds_only_facts(self) -> bool:
+        return b" kind=facts " in self.marks
+
 
 class Worklog:
     def __init__(self, data: bytes, outline: Callable[[bytes], Outline] = outline_of) -> None:
@@ -95,6 +99,12 @@ class Worklog:
         marks = parse_marks(entry.marks.decode(errors="replace"))
         title = markdown.unescape(" x" + clean(entry.title))[2:] if marks else entry.title
         return Record(entry.id, entry.date, title, self.lines[entry.start], agent, author, branch, marks, source)
+
+
+def read_alone(source: str) -> Record:
+    """One of our entries, on its own."""
+    log = Worklog(source.encode())
+    return log.read(log.entries[0])
 
 
 def _our_entries(data: bytes) -> Iterator[Entry]:

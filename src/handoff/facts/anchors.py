@@ -79,6 +79,16 @@ class Source:
             and digest(text[offset : offset + size], 4) == loose[4:8]
         ]  # fmt: skip
 
+    def nesting(self, start: int, length: int) -> str:
+        """The key of how statements step in and out, whatever the width of a step."""
+        depths, brackets = [], 0
+        for line in filter(None, self.lines[start : start + length]):
+            if brackets <= 0:
+                depths.append(len(line) - len(line.lstrip()))
+            brackets += sum(map(line.count, "([{")) - sum(map(line.count, ")]}"))
+        levels = sorted(set(depths))
+        return digest(repr([levels.index(depth) for depth in depths]), 2)
+
     def beside(self, number: int, step: int, depth: int = 1) -> str:
         """The key of the `depth` lines that are not blank above (-1) or below (+1) a line."""
         found: list[str] = []
@@ -123,6 +133,7 @@ class Anchor(NamedTuple):
     first: str
     exact: str
     loose: str
+    nesting: str
     above: str
     below: str
     samples: tuple[tuple[str, int], ...]  # keys of telling lines, with their place in the range
@@ -132,16 +143,16 @@ class Anchor(NamedTuple):
 
     def encode(self) -> str:
         samples = "-".join(f"{key}{offset}" for key, offset in self.samples)
-        fields = (*self[:6], samples, self.needle, self.copies, *(self.twins or ()))
+        fields = (*self[:7], samples, self.needle, self.copies, *(self.twins or ()))
         return ".".join(map(str, fields)).rstrip(".")
 
 
 def decode_anchor(text: str) -> Anchor | None:
     """None for one that has been damaged."""
     fields = text.split(".")
-    fields += [""] * ((9 if len(fields) <= 9 else 16) - len(fields))
+    fields += [""] * ((10 if len(fields) <= 10 else 17) - len(fields))
     try:
-        length, first, exact, loose, above, below, samples, needle, copies, *rest = fields
+        length, first, exact, loose, nesting, above, below, samples, needle, copies, *rest = fields
         twins = None
         if rest:
             twins = Twins(int(rest[0]), int(rest[1]), int(rest[2]), rest[3], int(rest[4]), rest[5], rest[6])
@@ -149,7 +160,11 @@ def decode_anchor(text: str) -> Anchor | None:
         is_sound = int(length) > 0 and int(loose[8:]) >= 0 and re.fullmatch("[A-Za-z_]*", needle)
     except ValueError:
         return None
-    return Anchor(int(length), first, exact, loose, above, below, pairs, needle, copies, twins) if is_sound else None
+    return (
+        Anchor(int(length), first, exact, loose, nesting, above, below, pairs, needle, copies, twins)
+        if is_sound
+        else None
+    )
 
 
 def make_anchor(source: Source, start: int, length: int) -> Anchor:
@@ -163,6 +178,7 @@ def make_anchor(source: Source, start: int, length: int) -> Anchor:
         first,
         exact,
         source.loose(start, length),
+        source.nesting(start, length),
         source.beside(start, -1),
         source.beside(last, +1),
         _samples(source, start, length),

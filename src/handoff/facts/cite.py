@@ -68,7 +68,9 @@ def without_trailing(text: str, places: list[str]) -> str:
     """A text without the citations at its end, as the fact's line lists them anyway."""
     spans = "|".join(re.escape(f"`{place}`") for place in places)
     one_or_more = rf"(?:{spans})(?:,? (?:{spans}))*"
-    found = (
-        re.search(rf" (?:\((?:see )?{one_or_more}\)(\.?)|(?<=[.:;,—–-] ){one_or_more}\.?)$", text) if places else None
-    )
-    return text[: found.start()].rstrip(" :;,—–-") + (found[1] or "") if found else text
+    found = places and re.search(rf" (?:\((?:see )?{one_or_more}\)|{one_or_more})(\.?)$", text)
+    # In "It is set in `a.py:1`" the citation is part of the sentence.
+    if not found or re.search(r"(?i)\b(?:in|at|see|of|by|from|to|per|on|and|is|use)$", text[: found.start()]):
+        return text
+    sentence = text[: found.start()].rstrip(" :;,—–-")
+    return sentence + ("" if sentence.endswith(".") else found[1]) if sentence else text

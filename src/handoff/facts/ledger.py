@@ -1,7 +1,7 @@
 """Today's facts, derived from the Learned lines of the whole log."""
 
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from handoff.documents import fact_lines
@@ -121,10 +121,8 @@ def _confirmed(fact: Fact, record: Record, line: FactLine) -> Fact:
     )
 
 
-def all_facts(workspace: Workspace, known: list[Fact] | None = None) -> list[Fact]:
-    """A writer passes the facts as `known`, to fill the cache without a look at the log."""
-    cached = workspace.from_log("facts", lambda: replay(workspace.current_log()) if known is None else known)
-    return known or list(map(Fact.from_json, cached))
+def all_facts(workspace: Workspace) -> list[Fact]:
+    return list(map(Fact.from_json, workspace.from_log("facts", lambda: replay(workspace.current_log()))))
 
 
 def standing(facts: list[Fact], now: datetime, expiry_days: int) -> list[Fact]:
@@ -132,16 +130,22 @@ def standing(facts: list[Fact], now: datetime, expiry_days: int) -> list[Fact]:
     return [fact for fact in facts if not fact.retired and (fact.citations or fact.is_recent(now, expiry_days))]
 
 
-def standing_facts(workspace: Workspace, now: datetime, known: list[Fact] | None = None) -> list[Fact]:
-    """Cached apart from the rest, so that a briefing does not pay for years of expired facts."""
-    days = workspace.config.expiry_days
-    today = int(now.timestamp() // DAY)
-    this_morning = datetime.fromtimestamp(today * DAY).astimezone()
+def standing_facts(workspace: Workspace, now: datetime) -> list[Fact]:
+    """Cached for the day apart from the rest, so that a briefing does not pay for years of expired facts."""
+    days, morning = workspace.config.expiry_days, _morning(now)
+    cached = workspace.from_log("standing", lambda: standing(all_facts(workspace), morning, days), f"{morning}{days}")
+    return standing(list(map(Fact.from_json, cached)), now, days)
 
-    def compute() -> list[Fact]:
-        return standing(all_facts(workspace) if known is None else known, this_morning, days)
 
-    return standing(list(map(Fact.from_json, workspace.from_log("standing", compute, f"{today} {days}"))), now, days)
+def keep_facts(workspace: Workspace, stamp: str, facts: list[Fact], now: datetime) -> None:
+    """Fill both caches for the log that has this stamp."""
+    days, morning = workspace.config.expiry_days, _morning(now)
+    workspace.store.keep("facts", workspace.log_key(stamp), facts)
+    workspace.store.keep("standing", workspace.log_key(stamp, f"{morning}{days}"), standing(facts, morning, days))
+
+
+def _morning(now: datetime) -> datetime:
+    return now.astimezone(UTC).replace(hour=0, minute=0, second=0)
 
 
 def find_fact(facts: list[Fact], typed: str) -> Fact:

@@ -108,15 +108,17 @@ def _missing(tree: Tree, cited: Cited, anchor: Anchor, paths: list[str]) -> Find
     is_common = anchor.copies == "*" or anchor.twins or int(anchor.loose[8:]) < _TELLING_SIZE
     # Common text has moved only if its surroundings have too, or if nothing else can be meant.
     needed = 2 if anchor.copies == "*" else 1 if is_common and (edit or anchor.twins or len(moved) > 1) else 0
-    if moved := [move for move in moved if move[0] >= needed]:
+    # Where the same surroundings now hold an edited version here and the old one there, that file is a backup.
+    most = 1 if own and edit and _between_neighbours(own, anchor, cited.start - 1) else 2
+    if moved := [move for move in moved if needed <= move[0] <= most]:
         _, path, start = max(moved, key=lambda move: move[0])
         return Finding(INTACT, path, start + 1, start + anchor.length)
     if own and edit:
-        return _finding(cited.path, own, *edit)
+        return _finding(cited.path, own, anchor, *edit)
     for path, source in others:
         edit = _edited(source, anchor, cited.start - 1, strictly=True)
         if edit:
-            return _finding(path, source, *edit)
+            return _finding(path, source, anchor, *edit)
     return Finding(GONE, *cited[:3])
 
 
@@ -132,7 +134,9 @@ def _other_sources(tree: Tree, cited: Cited, anchor: Anchor, paths: list[str]) -
             yield path, source
 
 
-def _finding(path: str, source: Source, verdict: str, start: int, last: int) -> Finding:
+def _finding(path: str, source: Source, anchor: Anchor, verdict: str, start: int, last: int) -> Finding:
+    if path.endswith((".py", ".pyi", ".yml", ".yaml")) and source.nesting(start, last + 1 - start) != anchor.nesting:
+        verdict = EDITED  # here indentation is meaning
     return Finding(verdict, path, start + 1, last + 1, shown_code(source.lines[start : last + 1]))
 
 

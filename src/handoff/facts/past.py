@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 from handoff.documents.fact_lines import Cited
+from handoff.documents.secrets import displayed
 from handoff.errors import HandoffError
 from handoff.facts.anchors import decode_anchor
 from handoff.facts.locate import Finding, find_exact, shown_code
 from handoff.facts.trees import Tree
-from handoff.history.commits import displayed
 from handoff.workspace.git import PLAIN_DIFF, literal
 from handoff.workspace.repository import Workspace
 

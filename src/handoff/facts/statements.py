@@ -2,6 +2,7 @@
 
 import re
 from difflib import SequenceMatcher
+from functools import cached_property
 from heapq import nlargest
 
 from handoff.documents import fact_lines
@@ -10,7 +11,7 @@ from handoff.documents.text import clip, make_id, one_line, sameness_key
 from handoff.errors import HandoffError
 from handoff.facts import locate
 from handoff.facts.cite import MOST_CITATIONS, cite, places_in, without_trailing
-from handoff.facts.ledger import Fact
+from handoff.facts.ledger import Fact, new_fact
 from handoff.facts.trees import Tree
 from handoff.workspace.repository import Workspace
 
@@ -20,13 +21,16 @@ _MOST_NEAR_CHECKS = 20
 
 
 class Statements:
-    def __init__(self, workspace: Workspace, facts: list[Fact]) -> None:
+    def __init__(self, workspace: Workspace, facts: list[Fact], remarks: list[str]) -> None:
         self._workspace = workspace
         self._tree = Tree(workspace)
         self._facts = [fact for fact in facts if not fact.retired]
-        self._ids = {sameness_key(fact.text): fact.id for fact in self._facts}
         self._near_checks = 0
-        self.remarks: list[str] = []
+        self.remarks = remarks
+
+    @cached_property
+    def _known(self) -> dict[str, Fact]:
+        return {sameness_key(fact.text): fact for fact in self._facts}
 
     def cite(self, places: list[str]) -> tuple[Cited, ...]:
         if len(places) > MOST_CITATIONS:
@@ -46,17 +50,23 @@ class Statements:
 
     def state(self, line: FactLine) -> FactLine:
         key = sameness_key(line.text)
-        if known := self._ids.get(key):
-            return line._replace(
-                action=fact_lines.CONFIRMED, id=known, replaces="" if line.replaces == known else line.replaces
-            )
+        if known := self._known.get(key):
+            citations = () if self._repeats_old_places(line, known) else line.citations
+            replaces = "" if line.replaces == known.id else line.replaces
+            return line._replace(action=fact_lines.CONFIRMED, id=known.id, citations=citations, replaces=replaces)
         if near := self._near_copy(line):
             self.remarks.append(
                 f'this is close to fact {near.id} ("{clip(near.text, 100)}"); '
                 f"if it supersedes that one, run `handoff forget {near.id}`"
             )
-        self._ids[key] = line.id
+        self._known[key] = new_fact(line)
         return line
+
+    def _repeats_old_places(self, line: FactLine, known: Fact) -> bool:
+        """Line numbers copied from the old fact point at other code once the cited code has moved."""
+        if not line.citations or [c.label for c in line.citations] != [c.label for c in known.citations]:
+            return False
+        return all(found.verdict == locate.INTACT for found in locate.locate_all(self._tree, list(known.citations)))
 
     def _near_copy(self, line: FactLine) -> Fact | None:
         self._near_checks += 1

@@ -46,7 +46,13 @@ class Checked(NamedTuple):
     @property
     def line(self) -> str:
         """As Markdown, with the citations where the code stands now."""
-        return markdown.escape(self.fact.text + places_suffix(tuple(found.place for found in self.findings)))
+        text, rest = self.fact.text, []
+        for cited, found in zip(self.fact.citations, self.findings, strict=True):
+            if f"`{cited.label}`" in text:
+                text = text.replace(f"`{cited.label}`", f"`{found.place.label}`")
+            else:
+                rest.append(found.place)
+        return markdown.escape(text + places_suffix(tuple(rest)))
 
     def cites(self, path: str) -> bool:
         """`path` is a file or a folder; `.` is the root."""
@@ -97,7 +103,7 @@ def _findings(workspace: Workspace, citations: list[Cited]) -> list[Finding]:
         return locate_all(Tree(workspace), citations)
     paths = sorted({*dirty_work(workspace), *(cited.path for cited in citations)})
     state = repr((workspace.git.status.head, paths, [stamp_of(f"{workspace.root}/{path}") for path in paths]))
-    known = workspace.store.recall("findings", state) or {}
+    known = workspace.store.kept("findings", state) or {}
     names = [cited.label + cited.anchor for cited in citations]
     if new := {name: cited for name, cited in zip(names, citations, strict=True) if name not in known}:
         known.update(zip(new, locate_all(Tree(workspace), list(new.values())), strict=True))

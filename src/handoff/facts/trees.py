@@ -26,11 +26,7 @@ class Tree:
     def prepare(self, paths: Iterable[str]) -> None:
         """Decide which paths may be read. A log from a clone could cite `.env` to have it shown."""
         real = {path: self._resolve(path) for path in set(paths) - self._real.keys()}
-        feed = b"".join(b"./" + os.fsencode(name) + b"\0" for name in real.values() if name)
-        ignored = set()
-        if feed and not self._commit:
-            answer = self._workspace.git.read("check-ignore", "-z", "--stdin", feed=feed)
-            ignored = {name[2:] for name in answer.split("\0")}
+        ignored = set() if self._commit else self._workspace.git.ignored(list(filter(None, real.values())))
         self._real |= {path: None if name in ignored else name for path, name in real.items()}
 
     def _resolve(self, path: str) -> str | None:
@@ -39,12 +35,7 @@ class Tree:
         except (HandoffError, ValueError):
             return None
         is_private = re.search(r"(?:^|/)\.env(?:\.(?!example|sample|template)[^/]*)?$", name)
-        return None if is_private or self._is_in_another_repository(name) else name
-
-    def _is_in_another_repository(self, name: str) -> bool:
-        """Git refuses the whole question about ignored files if one path is in a submodule."""
-        folders = (self._workspace.root / name).parents[: name.count("/")]
-        return any(os.path.lexists(folder / ".git") for folder in folders)
+        return None if is_private else name
 
     def may_read(self, path: str) -> bool:
         self.prepare([path])

@@ -18,7 +18,6 @@ from handoff.history.commits import Change, Commit
 
 _MOST_COMMITS = 24
 _MOST_PATHS = 32
-WORK_MARKS = ("head", "base", "partial", "commits", "span", "files", "dirty", "dirs")
 
 
 class Step(NamedTuple):

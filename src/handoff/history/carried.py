@@ -22,7 +22,7 @@ def carried_by(workspace: Workspace, old_blob: str, new_blob: str | None) -> Car
     """What one version of the log has over another. None stands for the work tree's."""
     if new_blob is None:
         return _compare(workspace, _blob(workspace, old_blob), workspace.read_log().data)
-    known = workspace.store.recall("carried", "") or {}
+    known = workspace.store.kept("carried", "") or {}
     key = f"{old_blob[:16]}..{new_blob[:16]}"
     if key not in known:
         known[key] = _compare(workspace, _blob(workspace, old_blob), _blob(workspace, new_blob))

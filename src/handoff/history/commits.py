@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from handoff.documents.secrets import redact
-from handoff.documents.text import clean, clip, digest, one_line
+from handoff.documents.secrets import displayed
+from handoff.documents.text import digest
 from handoff.workspace.git import PLAIN_DIFF, Git, is_hash
 
 # Keeps one look at a long history cheap. Older commits are taken as recorded.
@@ -44,11 +44,6 @@ def identity_of(authored: str, subject: str) -> str:
     return digest(f"{authored} {subject}", 5)
 
 
-def displayed(text: str, budget: int = 200) -> str:
-    """A subject or path from git as one safe line."""
-    return clip(one_line(redact(clean(text))), budget)
-
-
 def read_commits(git: Git, *arguments: str, revisions: Iterable[str] = ()) -> list[Commit]:
     """Newest first. `revisions` go by stdin, as there can be many, and unknown ones are passed over."""
     layout = ("--format=%x00%H %P%n%ae%n%at %ct%n%s", "--raw", "--no-abbrev", "-z", "--root", *PLAIN_DIFF)
@@ -72,9 +67,8 @@ def commits_since(git: Git, frontier: Iterable[str], *arguments: str) -> list[Co
     """The commits of HEAD that are not behind the frontier. Merges hold no work of their own."""
     excluded = [f"^{commit}" for commit in frontier if is_hash(commit)]
     commits = read_commits(git, "--no-merges", f"-{MOST_COMMITS}", *arguments, revisions=["HEAD", *excluded])
-    shallow = git.common_directory / "shallow"
     # A shallow clone's oldest commit seems to add every file.
-    cut_off = shallow.read_text(encoding="ascii").split() if shallow.exists() else []
+    cut_off = git.shallow_commits
     return [commit for commit in commits if commit.hash not in cut_off]
 
 
@@ -98,7 +92,9 @@ def worktree_blob(path: Path, hash_length: int) -> str:
 
 
 def reflog_position(git: Git) -> str:
-    return git.read("log", "-g", "-1", "--date=unix", "--format=%H %gd %gs").partition("\n")[0]
+    """A hash of the newest reflog entry, whose text may hold anything."""
+    entry = git.read("log", "-g", "-1", "--date=unix", "--format=%H %gd %gs").partition("\n")[0]
+    return entry and digest(entry, 12)
 
 
 def made_here_since(git: Git, position: str) -> set[str] | None:
@@ -107,7 +103,7 @@ def made_here_since(git: Git, position: str) -> set[str] | None:
     made: set[str] = set()
     for row in filter(None, rows.split("\n")):
         entry, authored, subject = row.split("\0", 2)
-        if entry == position:
+        if digest(entry, 12) == position:
             return made
         action = entry.split(" ", 2)[2].partition(":")[0]
         if action.startswith(("commit", "cherry-pick", "revert", "am")) or action.endswith(

@@ -16,30 +16,34 @@ class Account(NamedTuple):
     is_latest: bool  # on its branch: only then is what it saw uncommitted still awaited
 
 
+def keep_unfolded(workspace: Workspace, dirs: str, tokens: str) -> None:
+    """The whole list behind an entry's `dirs` is kept in this worktree, which is where the changes are."""
+    known = list((workspace.store.kept("unfolded", "") or {}).items())
+    workspace.store.keep("unfolded", "", dict([*known[-3:], (dirs, tokens)]))
+
+
 class Coverage:
     def __init__(self, workspace: Workspace, known: list[Account]) -> None:
         self._is_in_history: Callable[[str], bool] = cache(workspace.git.is_ancestor)
-        self._steps: dict[tuple[str, str], set[str]] = defaultdict(set)
+        self._steps: dict[str, list[tuple[Step, dict[str, str]]]] = defaultdict(list)  # by path, oldest first
         self._awaited: dict[str, set[str]] = defaultdict(set)
         self._folders: dict[str, tuple[str, int]] = {}
         self._tokens: dict[str, list[tuple[str, dict[str, str]]]] = defaultdict(list)
         self._spans = [(times, marks) for marks, _ in known if (times := accounts.span(marks))]
         for marks, is_latest in reversed(known):
             dirty = accounts.steps(marks, "dirty")
-            # The whole list behind `dirs` is kept in this worktree, where the changes are.
-            unfolded = is_latest and "dirs" in marks and workspace.store.load(f"dirty-{marks['id']}")
+            unfolded = is_latest and "dirs" in marks and (workspace.store.kept("unfolded", "") or {}).get(marks["dirs"])
             if unfolded:
                 dirty += accounts.steps({"dirty": unfolded}, "dirty")
             elif is_latest:
                 self._folders |= accounts.folded(marks)
             for step in dirty + accounts.steps(marks, "files"):
-                self._steps[step.path, step.old].add(step.new)
+                self._steps[step.path].append((step, marks))
             for step in dirty if is_latest else ():
                 self._awaited[step.path].add(step.old)
             for token in accounts.listed(marks, "commits"):
                 self._tokens[token[:5]].append((token, marks))
                 self._tokens[token[8:]].append((token, marks))
-        self._paths = {path for path, _ in self._steps}
 
     def is_copy(self, commit: Commit) -> bool:
         """True for a recorded commit, also after a rebase, a cherry-pick or a new message."""
@@ -85,7 +89,7 @@ class Coverage:
         uncovered = []
         groups = defaultdict(list)
         for path, old in dirty.items():
-            if path_key(path) in self._paths and self._leads_to(step_of(Change(path, old, read_blob(path)))):
+            if path_key(path) in self._steps and self._leads_to(step_of(Change(path, old, read_blob(path)))):
                 continue
             if folder := self._folder_of(path):
                 groups[folder].append(Change(path, old, read_blob(path)))
@@ -102,13 +106,23 @@ class Coverage:
 
     def _leads_to(self, step: Step) -> bool:
         """True if recorded steps, one after another, make this change. That is what a squash is."""
-        reached, waiting = set(), [step.old]
-        while waiting:
-            for content in self._steps.get((step.path, waiting.pop()), ()):
-                if content not in reached:
-                    reached.add(content)
-                    waiting.append(content)
-        return step.new in reached
+        recorded = self._steps.get(step.path, [])
+        if not _connects([known for known, _ in recorded], step):
+            return False
+        # What came before an entry that is in this history is spent: making that change again is new work.
+        spent = next((at for at in reversed(range(1, len(recorded))) if self._starts_anew(recorded, at)), 0)
+        return _connects([known for known, _ in recorded[spent:]], step)
+
+    def _starts_anew(self, recorded: list[tuple[Step, dict[str, str]]], at: int) -> bool:
+        marks = recorded[at][1]
+        return marks is not recorded[at - 1][1] and not self._was_rewritten(marks)
+
+
+def _connects(steps: list[Step], change: Step) -> bool:
+    reached: set[str] = set()
+    while more := {step.new for step in steps if step.old == change.old or step.old in reached} - reached:
+        reached |= more
+    return change.new in reached
 
 
 def names_path(marks: dict[str, str], path: str) -> bool:

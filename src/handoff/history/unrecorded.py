@@ -26,8 +26,8 @@ class Unrecorded(NamedTuple):
 
 
 def dirty_work(workspace: Workspace) -> dict[str, str]:
-    """The changed paths that are work, each with its blob at HEAD."""
-    return {path: old for path, old in workspace.git.status.dirty if not workspace.is_own(path)}
+    """The changed paths that are work, each with its blob at HEAD. A name with a slash at its end is a worktree."""
+    return {path: old for path, old in workspace.git.status.dirty if not workspace.is_own(path) and path[-1] != "/"}
 
 
 def current_change(workspace: Workspace, path: str, old: str) -> Change:
@@ -40,7 +40,7 @@ def find_unrecorded(workspace: Workspace, known: list[Account]) -> Unrecorded:
         return Unrecorded([], [])
     commits, others = [], 0
     if git.status.head:
-        key = repr((git.status.head, git.identity, known, stamp_of(git.common_directory / "shallow")))
+        key = repr((git.status.head, git.identity, known, git.shallow_commits))
         found, others = workspace.store.cached("commits", key, lambda: _unrecorded_commits(workspace, known))
         commits = [Commit.from_json(fields) for fields in found]
     # In the middle of a merge, the tree holds the other side's work.
@@ -126,7 +126,7 @@ def _since_entry_by_hand(workspace: Workspace, unrecorded: Unrecorded) -> Unreco
     """An entry written by hand and not yet committed covers what is older than the log's last save."""
     committed = dict(workspace.git.status.dirty).get(workspace.log_name)
     stamp = stamp_of(workspace.log_path)
-    if not committed or not stamp or workspace.store.recall("written", stamp):
+    if not committed or not stamp or workspace.store.kept("written", stamp):
         return unrecorded
     key = committed + stamp
     if not workspace.store.cached("by-hand", key, lambda: carried_by(workspace, committed, None).hand_written):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from handoff import __version__
 from handoff.documents import markdown
 from handoff.documents.conflicts import conflict_line
-from handoff.documents.entry import CLOSED, LEADS, NEXT, SECTION_ORDER, Record
+from handoff.documents.entry import CLOSED, LEADS, NEXT, SECTION_ORDER, Record, parse_byline
 from handoff.documents.words import terms
 from handoff.documents.worklog import Worklog
 from handoff.search.database import Progress
@@ -77,6 +77,7 @@ def searchable_lines(title: str, source: str) -> list[str]:
 
 def _term_rows(title: str, source: str) -> tuple[str, list[str]]:
     lines = [" ".join(terms(markdown.without_hidden(line))) for line in searchable_lines(title, source)]
+    lines[0] += " " + " ".join(terms(" ".join(parse_byline(source)[:2])))
     return " ".join(lines), [" ".join(lines[at : at + 2]) for at in range(max(len(lines) - 1, 1))]
 
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from handoff.errors import HandoffError
+from handoff.search.matcher import Group, Node, Repeat, SafeMatcher, needs_safe_matcher, source_of
 
 _CLASSES = {
     "alpha": r"[^\W\d_]",
@@ -65,41 +66,48 @@ def _is_repeat(token: str) -> bool:
     return token in ("*", "+", "?") or (token[0] == "{" and len(token) > 1)
 
 
-def compile_patterns(patterns: list[str], fixed: bool, ignore_case: bool, words: bool) -> list[re.Pattern[str]]:
+def compile_patterns(
+    patterns: list[str], fixed: bool, ignore_case: bool, words: bool
+) -> "list[re.Pattern[str] | SafeMatcher]":
     """One for each pattern, and for each line of one. Kept apart, their back-references stay right."""
-    compiled = []
+    compiled: list[re.Pattern[str] | SafeMatcher] = []
     for pattern in _each(patterns):
         try:
-            source = re.escape(pattern) if fixed else _translate(pattern)
-            source = rf"(?<!\w)(?:{source})(?!\w)" if words else source
-            compiled.append(re.compile(source, re.IGNORECASE if ignore_case else 0))
+            tree: Node = re.escape(pattern) if fixed else Group(_parse(pattern), captures=False)
+            tree = Group([[r"(?<!\w)", tree, r"(?!\w)"]], captures=False) if words else tree
+            flags = re.IGNORECASE if ignore_case else 0
+            regular = re.compile(source_of(tree), flags)
+            compiled.append(SafeMatcher(tree, flags) if needs_safe_matcher(tree) else regular)
         except (re.error, OverflowError, RecursionError) as error:
             reason = getattr(error, "msg", "it is too large")
             raise HandoffError(f"bad pattern {pattern!r}: {reason}", "use -F to search for it as plain text") from None
     return compiled
 
 
-def _translate(pattern: str) -> str:
-    groups: list[list[str]] = [[]]  # the atoms of each group that is open
-    is_repeated = False
+def _parse(pattern: str) -> list[list[Node]]:
+    groups: list[list[list[Node]]] = [[[]]]  # the alternatives of each group that is open
     for token in re.findall(_TOKEN, pattern, re.DOTALL):
-        atoms = groups[-1]
-        is_repeat = _is_repeat(token)
-        if is_repeat and atoms and atoms[-1] != "|":
+        sequence = groups[-1][-1]
+        if _is_repeat(token):
             # `a+?` is a repeat of a repeat here, and not a lazy one.
-            needs_group = is_repeated or atoms[-1] in ("^", "$") or atoms[-1].startswith((r"\b", r"\B"))
-            atoms[-1] = (f"(?:{atoms[-1]})" if needs_group else atoms[-1]) + token
+            sequence[-1:] = [Repeat(node, *_bounds(token)) for node in sequence[-1:]]
+        elif token == "|":
+            groups[-1].append([])
         elif token == "(":
-            groups.append([])
+            groups.append([[]])
         elif token == ")" and len(groups) > 1:
             inner = groups.pop()
-            groups[-1].append(f"({''.join(inner)})")
-        elif not is_repeat:
-            atoms.append(_atom(token))
-        is_repeated = is_repeat
+            groups[-1][-1].append(Group(inner))
+        else:
+            sequence.append(_atom(token))
     if len(groups) > 1:
         raise re.error("unmatched (")
-    return "".join(groups[0])
+    return groups[0]
+
+
+def _bounds(token: str) -> tuple[int, int | None]:
+    least, comma, most = {"*": "0,", "+": "1,", "?": "0,1"}.get(token, token[1:-1]).partition(",")
+    return int(least or 0), int(most) if most else None if comma else int(least)
 
 
 def _atom(token: str) -> str:
@@ -109,7 +117,7 @@ def _atom(token: str) -> str:
         return _ESCAPES.get(token[1]) or (f"(?:{token})" if token[1] in "123456789" else re.escape(token[1]))
     if token[0] == "[":
         return _bracket(token[1:-1])
-    return token if token in ".^$|" else re.escape(token)
+    return token if token in ".^$" else re.escape(token)
 
 
 def _bracket(body: str) -> str:

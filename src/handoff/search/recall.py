@@ -62,6 +62,8 @@ def recall(
         scores = ranking.by_keywords(words, text)
         if model and terms(words):
             scores = ranking.blended(scores, workspace, model, text, progress)
+        if period and not ranking.has_entries_in_period:
+            remark("no entry is dated in the period that the question names")
         return ranking.best(scores), state.conflict
 
     ranked, conflict = with_database(workspace.store, index.FILE_NAME, search)
@@ -92,6 +94,10 @@ class _Ranking:
             dates = {row: day for row, day, *who in rows if not question.filter or question.filter.admits(day, *who)}
             self._allowed = set(dates) if question.filter else None
             self._nearness = _nearness(dates, period) if period else {}
+
+    @property
+    def has_entries_in_period(self) -> bool:
+        return 1 in self._nearness.values()
 
     def by_keywords(self, words: str, whole_question: str) -> dict[int, Score]:
         """The question's date may also be something that an entry talks about. If no entry is that old, it is."""

@@ -68,7 +68,7 @@ def _require_lines(workspace: Workspace, path: str, lines: range) -> None:
 def _best(workspace: Workspace, log: Worklog, path: str, lines: range | None, most: int) -> list[Entry]:
     found: dict[Entry, None] = {}
     for entry in _candidates(workspace, log, path, lines):
-        if b" kind=facts " not in entry.marks:
+        if not entry.holds_only_facts:
             found[entry] = None
         if len(found) == most:
             break
@@ -82,7 +82,7 @@ def _candidates(workspace: Workspace, log: Worklog, path: str, lines: range | No
     blamed = _commits_of_lines(workspace, path, lines) if lines else []
     if path in dirty and (not lines or not blamed or not blamed[0].strip("0")):
         step = accounts.tokens_of([current_change(workspace, path, dirty[path])])
-        yield from (entry for entry in reversed(log.newest_first) if step.encode() in entry.marks)
+        yield from _first_to_see([entry for entry in log.newest_first if step.encode() in entry.marks])
     names = {path}
     hashes = [name for name in blamed if name.strip("0")]
     if git.status.head:
@@ -138,6 +138,10 @@ def _recording(workspace: Workspace, log: Worklog, commit: Commit, names: set[st
             made_it = any(step in marks.get("files", "") + marks.get("dirty", "") for step in steps)
             if made_it or ((is_listed or commit.authored in accounts.span(marks)) and _names_any(marks, names)):
                 found.append(entry)
+    sightings = [
+        entry for entry in found if any(step in parse_marks(entry.marks.decode()).get("dirty", "") for step in steps)
+    ]
+    found = [entry for entry in found if entry not in sightings] + _first_to_see(sightings)
     # A squash, or a commit made after `end`, brings its entries along.
     change = next((change for change in commit.changes if change.path == workspace.log_name), None)
     if change and not found:
@@ -147,8 +151,13 @@ def _recording(workspace: Workspace, log: Worklog, commit: Commit, names: set[st
     if not found:
         # Recorded while uncommitted, then reformatted before the commit.
         seen = [step[:7].encode() for step in steps]
-        found = [entry for entry in log.newest_first if any(step in entry.marks for step in seen)]
+        found = _first_to_see([entry for entry in log.newest_first if any(step in entry.marks for step in seen)])
     yield from found
+
+
+def _first_to_see(newest_first: list[Entry]) -> list[Entry]:
+    """An uncommitted change is marked on every entry until it is committed, but only one made it."""
+    return newest_first[-1:]
 
 
 def _names_any(marks: dict[str, str], names: set[str]) -> bool:

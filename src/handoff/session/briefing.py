@@ -113,7 +113,8 @@ def _lines(text: str) -> list[str]:
 def _record_text(record: Record) -> str:
     """An entry without its headings' ranks, and without its facts, whose status is given elsewhere."""
     first, *lines = markdown.without_hidden(record.source).split("\n")
-    kept, in_facts = [f"**{first.lstrip('# ')}** (`handoff show {record.id}`)"], False
+    heading = first.lstrip("# ") if first.startswith("#") else f"{record.date or ''} {record.label}".strip()
+    kept, in_facts = [f"**{heading}** (`handoff show {record.id}`)"], False
     for line in lines:
         in_facts = line.rstrip().endswith("# Learned") if line.startswith("#") else in_facts
         if line.strip() and not in_facts:

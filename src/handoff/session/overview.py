@@ -8,6 +8,7 @@ from handoff.documents import entry as entries
 from handoff.documents.conflicts import conflict_line
 from handoff.documents.entry import Record
 from handoff.history.coverage import Account
+from handoff.history.unrecorded import Unrecorded, find_unrecorded
 from handoff.workspace.repository import Workspace
 
 if TYPE_CHECKING:
@@ -32,13 +33,20 @@ class Overview(NamedTuple):
     spans: dict[str, tuple[int, int]]  # of the entries nearest the top, by id
 
 
-def overview_of(workspace: Workspace, known: Overview | None = None) -> Overview:
-    """A writer passes it as `known`, to fill the cache without a look at the log."""
-    overview = Overview(*workspace.from_log("overview", lambda: known or _summarize(workspace.current_log())))
+def overview_of(workspace: Workspace) -> Overview:
+    overview = Overview(*workspace.from_log("overview", lambda: _summarize(workspace.current_log())))
     return overview._replace(
         recent=[Record(*fields) for fields in overview.recent],
         accounts=[Account(*fields) for fields in overview.accounts],
     )
+
+
+def keep_overview(workspace: Workspace, stamp: str, overview: Overview) -> None:
+    workspace.store.keep("overview", workspace.log_key(stamp), overview)
+
+
+def unrecorded_work(workspace: Workspace) -> Unrecorded:
+    return find_unrecorded(workspace, overview_of(workspace).accounts)
 
 
 def after_prepending(workspace: Workspace, old: Overview, data: bytes, growth: int, added: int) -> Overview:
@@ -61,7 +69,7 @@ def _summarize(log: "Worklog") -> Overview:
     formats = (re.search(rb" format=(\d{1,6})", entry.marks) for entry in ours if b" format=" in entry.marks)
     recent = []
     for entry in log.newest_first:
-        if b" kind=facts " not in entry.marks:
+        if not entry.holds_only_facts:
             record = log.read(entry._replace(end=min(entry.end, entry.start + 4 * _RECENT_CHARACTERS))).redacted()
             recent.append(record._replace(source=record.source[:_RECENT_CHARACTERS]))
         if len(recent) == _RECENT:

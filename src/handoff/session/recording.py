@@ -5,6 +5,7 @@ from typing import NamedTuple
 from handoff.documents import entry as entries
 from handoff.documents import fact_lines, markdown
 from handoff.documents.fact_lines import FactLine
+from handoff.documents.handoff_file import with_renewed_facts
 from handoff.documents.summary import headline, refuse_if_too_large
 from handoff.documents.text import one_line
 from handoff.errors import HandoffError
@@ -43,8 +44,8 @@ def add_note(workspace: Workspace, caller: Caller, text: str, section: str) -> t
         title = draft.entry.title if draft.entry.title not in ("", FACTS_TITLE) else headline(line)
         if draft.session:
             draft.session.has_ended = False
-        draft.add_to_entry(entries.NOTE, title, {NOTE_SECTIONS[section]: [markdown.bullet(markdown.escape(line))]})
-        draft.save()
+        sections = {NOTE_SECTIONS[section]: [markdown.bullet(markdown.escape(line))]}
+        draft.save(draft.entry_with(entries.NOTE, title, sections))
         return draft.entry.id, draft.remarks
 
     return with_draft(workspace, caller, write)
@@ -67,7 +68,11 @@ def remember(workspace: Workspace, caller: Caller, new: NewFact) -> tuple[Checke
         )
         line = draft.state_fact(line)
         if line.action == fact_lines.CONFIRMED:
-            draft.remarks.append(f"already known as {line.id}, which is now confirmed")
+            draft.remarks.append(f"already known as {line.id}")
+        elif line.replaces and not line.citations and _find(draft, line.replaces).citations:
+            draft.remarks.append(
+                f"the old fact cited code and this one does not; see `handoff confirm {line.id} --cite`"
+            )
         return _save(draft, line.id)
 
     return with_draft(workspace, caller, write)
@@ -100,12 +105,22 @@ def forget(workspace: Workspace, caller: Caller, typed: str) -> tuple[Checked, l
 
 def _find(draft: Draft, typed: str) -> Fact:
     pending = [new_fact(line) for line in draft.fact_lines if line.action == fact_lines.STATED]
-    return find_fact(list({fact.id: fact for fact in draft.known_facts + pending}.values()), typed)
+    return find_fact(list({fact.id: fact for fact in draft.facts + pending}.values()), typed)
 
 
 def _save(draft: Draft, fact_id: str) -> tuple[Checked, list[str]]:
     if draft.session:
         draft.session.asked_to_remember = False
-    draft.add_to_entry(entries.FACTS, draft.entry.title or FACTS_TITLE, {})
-    draft.save(draft.with_fresh_facts)
-    return check_facts(draft.workspace, [find_fact(draft.facts_after, fact_id)], draft.now)[0], draft.remarks
+
+    def renewed(facts: list[str]) -> bytes:
+        """A hand-written handoff is left as it is."""
+        file, budget = draft.handoff_on_disk, draft.workspace.config.handoff_bytes
+        return (
+            with_renewed_facts(file.text, draft.handoff, facts, budget).encode() if draft.handoff.is_ours else file.data
+        )
+
+    draft.save(draft.entry_with(entries.FACTS, draft.entry.title or FACTS_TITLE, {}), renewed)
+    item = check_facts(draft.workspace, [find_fact(draft.facts, fact_id)], draft.now)[0]
+    if item.needs_review:
+        draft.remarks.append(f"its {item.verdict}; if it still holds, run `handoff confirm {item.fact.id}`")
+    return item, draft.remarks

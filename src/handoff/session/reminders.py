@@ -2,20 +2,15 @@
 
 from datetime import datetime
 
-from handoff.history.unrecorded import Unrecorded, find_unrecorded
 from handoff.session import work
-from handoff.session.overview import overview_of
+from handoff.session.overview import unrecorded_work
 from handoff.session.sessions import Baseline, Session
 from handoff.session.turns import REMINDER_PREFIX
 from handoff.workspace.repository import Workspace
 
 
 def baseline_now(workspace: Workspace) -> Baseline:
-    return work.take_baseline(workspace, _unrecorded(workspace))
-
-
-def _unrecorded(workspace: Workspace) -> Unrecorded:
-    return find_unrecorded(workspace, overview_of(workspace).accounts)
+    return work.take_baseline(workspace, unrecorded_work(workspace))
 
 
 def due_reminder(workspace: Workspace, session: Session, now: datetime) -> str:
@@ -23,7 +18,7 @@ def due_reminder(workspace: Workspace, session: Session, now: datetime) -> str:
     git = workspace.git
     if session.baseline is None or git.is_rebasing or git.is_merging:
         return ""
-    own = work.split_work(workspace, _unrecorded(workspace), session.baseline).own
+    own = work.split_work(workspace, unrecorded_work(workspace), session.baseline).own
     if not own:
         return ""
     session.reminded = now.timestamp()

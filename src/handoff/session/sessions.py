@@ -35,7 +35,7 @@ class Session:
     # A plain class, because importing dataclasses would cost the hooks a fifth of their time.
     def __init__(self, caller: Caller, now: datetime) -> None:
         self.agent, self.id = caller
-        self.key = make_id()  # in its entries, so that the agent's own id is never published
+        self.key = make_id()  # tells it from an earlier session of the same caller
         self.started = self.active = now.timestamp()
         self.started_tick = self.active_tick = time.time_ns()  # orders events within one second
         self.baseline: Baseline | None = None

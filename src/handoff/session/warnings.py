@@ -8,8 +8,8 @@ from handoff.documents.conflicts import conflict_warning
 from handoff.documents.dates import instant
 from handoff.documents.entry import FORMAT
 from handoff.documents.handoff_file import Handoff
+from handoff.documents.secrets import displayed
 from handoff.documents.text import clip, count, listing
-from handoff.history.commits import displayed
 from handoff.history.unrecorded import Unrecorded
 from handoff.session import sessions, work
 from handoff.session.overview import Overview
@@ -119,7 +119,9 @@ def _staleness(workspace: Workspace, now: datetime, handoff: Handoff) -> list[st
         since = f", and {count(commits, 'commit')} behind" if commits else ""
         found.append(f"The handoff is {count(max(days, 0), 'day')} old{since}; check it against the code.")
     written_on, here = handoff.meta.get("branch", ""), displayed(git.status.branch, 120)
-    if written_on and here and written_on != here:
+    # Once a branch is merged and deleted, its handoff is simply this one's.
+    places = (f"refs/heads/{written_on}", f"refs/remotes/*/{written_on}")
+    if written_on and here and written_on != here and git.read("for-each-ref", "--count=1", *places):
         names = (markdown.code(clip(name, 120)) for name in (written_on, here))
         found.append("The handoff was written on branch {}; this is {}.".format(*names))
     return found

@@ -4,9 +4,11 @@ import re
 from typing import NamedTuple
 
 from handoff.documents import markdown
+from handoff.documents.secrets import displayed
 from handoff.documents.text import count, listing
 from handoff.history import accounts
-from handoff.history.commits import Commit, displayed, made_here_since, reflog_position
+from handoff.history.commits import Commit, made_here_since, reflog_position
+from handoff.history.coverage import keep_unfolded
 from handoff.history.unrecorded import Unrecorded, current_change, dirty_work
 from handoff.session.sessions import Baseline
 from handoff.workspace.files import stamp_of
@@ -40,6 +42,7 @@ def split_work(workspace: Workspace, unrecorded: Unrecorded, baseline: Baseline 
         return Split(unrecorded, Unrecorded([], []))
     before = set(baseline.commits)
     own = [c for c in unrecorded.commits if c.identity + accounts.content_key(c.changes) not in before]
+    own = [commit for commit in own if not _only_commits_old_dirt(commit, baseline)]
     # A pull or a switch of branch also brings commits that were not there at the start.
     made = made_here_since(workspace.git, baseline.reflog) if own else None
     own = [commit for commit in own if made is None or commit.identity in made]
@@ -51,6 +54,10 @@ def split_work(workspace: Workspace, unrecorded: Unrecorded, baseline: Baseline 
     )
 
 
+def _only_commits_old_dirt(commit: Commit, baseline: Baseline) -> bool:
+    return bool(commit.changes) and all(baseline.contents.get(path) == new for path, _, new in commit.changes)
+
+
 def _is_as_found(workspace: Workspace, path: str, baseline: Baseline) -> bool:
     if path not in baseline.files:
         return False
@@ -60,7 +67,7 @@ def _is_as_found(workspace: Workspace, path: str, baseline: Baseline) -> bool:
 
 
 def account_for(
-    workspace: Workspace, work: Unrecorded, left_out: Unrecorded, entry_id: str, earlier: dict[str, str]
+    workspace: Workspace, work: Unrecorded, left_out: Unrecorded, earlier: dict[str, str]
 ) -> dict[str, str]:
     """The marks of an entry that records `work`, and all that was recorded before, but not `left_out`."""
     git = workspace.git
@@ -68,7 +75,7 @@ def account_for(
     dirty = [current_change(workspace, path, old) for path, old in dirty_work(workspace).items() if path not in skipped]
     marks = accounts.describe(work.commits, dirty, earlier)
     if marks["dirs"]:
-        workspace.store.save(f"dirty-{entry_id}", accounts.tokens_of(dirty))
+        keep_unfolded(workspace, marks["dirs"], accounts.tokens_of(dirty))
     base = "".join(work.commits[-1].parents[:1]) if work.commits else ""
     frontier = {
         "head": git.status.head[:_HASH_LENGTH],
@@ -101,7 +108,7 @@ def changes_lines(work: Unrecorded, existing: str = "") -> list[str]:
         lines.append(f"…and {count(len(work.commits) - room, 'more commit')}")
     names = (markdown.code(displayed(path)) for path in paths_of(work))
     if files := [name for name in names if name not in existing]:
-        lines.append(f"Files: {listing(files, _LISTED_FILES)}")
+        lines.append(f"{'More files' if 'Files: ' in existing else 'Files'}: {listing(files, _LISTED_FILES)}")
     if work.others:
         lines.append(f"{count(work.others, 'commit')} by other authors")
     return [f"- {line}" for line in lines]

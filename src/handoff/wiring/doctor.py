@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -15,8 +14,9 @@ from handoff.session import sessions
 from handoff.session.git_events import EVENTS
 from handoff.session.sessions import Caller
 from handoff.wiring import driver, git_hooks, setup
-from handoff.wiring.git_hooks import GitHookPart
+from handoff.wiring.git_hooks import ForeignHook, GitHookPart
 from handoff.wiring.parts import Part, Plan, part_for
+from handoff.workspace.files import find_program
 from handoff.workspace.repository import Workspace
 from handoff.workspace.store import RESCUED_PREFIX
 
@@ -33,7 +33,7 @@ class Finding(NamedTuple):
 
 
 def examine(workspace: Workspace) -> list[Finding]:
-    program = shutil.which("handoff")
+    program = find_program("handoff")
     agents = setup.wired_agents(workspace)
     findings = [
         Finding(OK, "handoff", f"on PATH at {program}")
@@ -67,14 +67,19 @@ def _two_files(workspace: Workspace) -> Iterator[Finding]:
             yield Finding(OK, name, "can be read") if read().stamp else Finding(FAULT, name, "is missing", _INIT)
         except HandoffError as error:
             yield Finding(FAULT, name, error.message, error.hint)
+    for name in sorted(workspace.git.ignored([workspace.handoff_name, workspace.log_name])):
+        yield Finding(NOTE, name, "is ignored, so git will not carry it to other clones")
 
 
 def _part(workspace: Workspace, part: Part, when_sound: str) -> Finding:
     """A part is sound if installing it again would change nothing."""
     plan = Plan(workspace)
     plan.add(part)
-    if plan.skipped:
-        return Finding(FAULT, part.name, plan.skipped[0].removeprefix(f"{part.name}: "), f"mend that, then {_INIT}")
+    if error := plan.skipped.get(part.name):
+        is_foreign = isinstance(error, ForeignHook)
+        return Finding(
+            NOTE if is_foreign else FAULT, part.name, str(error), "" if is_foreign else f"mend that, then {_INIT}"
+        )
     if plan.edits:
         return Finding(FAULT, part.name, "our part is missing, or is not what this version installs", _INIT)
     return Finding(OK, part.name, when_sound)
@@ -99,7 +104,7 @@ def _git_hooks(workspace: Workspace) -> Iterator[Finding]:
     if not setup.wired_agents(workspace) and all(finding.level == FAULT for finding in findings):
         yield Finding(NOTE, "git hooks", "are not installed", _INIT)
     else:
-        yield from (f._replace(level=NOTE, fix="") if "have it run" in f.detail else f for f in findings)
+        yield from findings
 
 
 def _history(workspace: Workspace, hook: str) -> str:
@@ -120,7 +125,7 @@ def _agent(workspace: Workspace, agent: Agent, can_run: bool) -> Iterator[Findin
     if not setup.is_installed(agent):
         yield Finding(NOTE, agent.title, "is not installed here")
     elif fault := agent.approval_fault(workspace.root):
-        yield Finding(FAULT, agent.title, fault, f"start it, {agent.trust_step}")
+        yield Finding(FAULT, agent.title, fault, f"mend that; then {agent.trust_step}")
 
 
 def _probe(workspace: Workspace, agent: Agent, event: str) -> Finding:
@@ -131,7 +136,7 @@ def _probe(workspace: Workspace, agent: Agent, event: str) -> Finding:
     }
     try:
         output = subprocess.run(
-            [shutil.which("sh") or "sh", "-c", agent.command(event)],
+            [find_program("sh") or "sh", "-c", agent.command(event)],
             input=json.dumps(payload).encode(),
             cwd=workspace.root,
             env={name: value for name, value in os.environ.items() if name != "HANDOFF_HOOKS"},

@@ -4,8 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from handoff.agents.hooks import BLOCK_PUSH
-from handoff.session.git_events import EVENTS
+from handoff.session.git_events import BLOCK_PUSH, EVENTS
 from handoff.wiring import marked_block
 from handoff.wiring.parts import BlockPart
 from handoff.workspace.repository import Workspace
@@ -29,6 +28,13 @@ def hook_line(event: str) -> str:
     return f"handoff hook git {event} </dev/null || {on_failure}"
 
 
+class ForeignHook(ValueError):
+    """A hook of the user's that cannot take our line. That is no fault of ours or theirs."""
+
+    def __init__(self, event: str, reason: str) -> None:
+        super().__init__(f"{reason}; have it run: {hook_line(event)}")
+
+
 class GitHookPart(BlockPart):
     is_executable = True
 
@@ -40,11 +46,8 @@ class GitHookPart(BlockPart):
 
     def path(self) -> Path:
         if self._path.is_symlink() or self._path.parent.is_symlink():
-            raise self._not_ours("it is a link")
+            raise ForeignHook(self.event, "it is a link")
         return self._path
-
-    def _not_ours(self, reason: str) -> ValueError:
-        return ValueError(f"{reason}; have it run: {hook_line(self.event)}")
 
     def position(self, text: str) -> int:
         # Right below the shebang, since the user's hook may end in `exit` or `exec`.
@@ -54,9 +57,14 @@ class GitHookPart(BlockPart):
         if text is None:
             return _SHEBANG + self.block + _MADE_BY_US
         if not re.match(r"#!.*[/ ](?:ba|da|z|k)?sh\b", text):
-            raise self._not_ours("it is not a shell script")
+            raise ForeignHook(self.event, "it is not a shell script")
         if not os.access(self._path, os.X_OK):
-            raise self._not_ours("it is not executable")
+            problem = "it is not executable, so git skips it"
+            raise (
+                ValueError(f"{problem}; run chmod +x on it")
+                if "handoff:start" in text
+                else ForeignHook(self.event, problem)
+            )
         return super().install(text)
 
     def remove(self, text: str) -> str | None:

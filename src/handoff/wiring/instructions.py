@@ -1,13 +1,10 @@
-"""The block in AGENTS.md, CLAUDE.md and GEMINI.md, and the two files that it points to."""
+"""The block in AGENTS.md, CLAUDE.md and GEMINI.md."""
 
-import json
 import os
 import re
 
-from handoff.documents.handoff_file import meta_line
 from handoff.wiring import marked_block
-from handoff.wiring.parts import BlockPart, Part
-from handoff.workspace.config import CONFIG_NAME, HANDOFF_NAME, WORKLOG_NAME, read_settings
+from handoff.wiring.parts import BlockPart
 from handoff.workspace.git import literal
 from handoff.workspace.repository import Workspace
 from handoff.workspace.templates import template
@@ -45,58 +42,3 @@ class InstructionPart(BlockPart):
         if "\n" in text or (self.workspace.root / self.name).is_symlink():
             return False
         return self.workspace.git.read("ls-files", "--stage", "--", *literal([self.name])).startswith("120000")
-
-
-class NewFilePart(Part):
-    """One of the two files. It is made if it is missing, and never changed or removed."""
-
-    def __init__(self, workspace: Workspace, name: str, text: str) -> None:
-        super().__init__(workspace, name)
-        self._text = text
-
-    def install(self, text: str | None) -> str | None:
-        return self._text if text is None else text
-
-    def remove(self, text: str) -> str | None:
-        return text
-
-
-class PathsPart(BlockPart):
-    """Pins adopted files in `.handoff.toml`, so that every clone and every later version finds the same ones."""
-
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, CONFIG_NAME, "")
-
-    def position(self, text: str) -> int:
-        return 0
-
-    def install(self, text: str | None) -> str | None:
-        config, known = self.workspace.config, read_settings(self.workspace.root)
-        paths = {"handoff": (config.handoff, HANDOFF_NAME), "worklog": (config.worklog, WORKLOG_NAME)}
-        lines = [
-            f"{key} = {json.dumps(name, ensure_ascii=False)}"
-            for key, (name, default) in paths.items()
-            if name != default and key not in known
-        ]
-        if not lines:
-            return text
-        old = marked_block.find_block(text or "")
-        self.block = template("paths.toml", settings="\n".join([*(old[0].splitlines()[1:-1] if old else []), *lines]))
-        return super().install(text)
-
-    def remove(self, text: str) -> str | None:
-        """Settings that someone has added inside our block stay."""
-        found = marked_block.find_block(text)
-        lines = found[0].splitlines(keepends=True)[1:-1] if found else []
-        theirs = "".join(line for line in lines if not re.match("(?:handoff|worklog) =", line))
-        rest = super().remove(text)
-        return theirs + (rest or "") if theirs else rest
-
-
-def missing_files(workspace: Workspace) -> list[Part]:
-    commit = meta_line("commit", workspace.git.status.head[:7])
-    wanted = (
-        (workspace.handoff_path, workspace.config.handoff, template("HANDOFF.md", commit=commit and commit + "\n")),
-        (workspace.log_path, workspace.config.worklog, template("WORKLOG.md")),
-    )
-    return [NewFilePart(workspace, name, text) for path, name, text in wanted if not path.exists()]

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from handoff.documents.splice import newline_of
+
 _BLANK = re.compile(r"(?:\s+|//[^\n]*|/\*.*?\*/)*", re.DOTALL)
 _SCALAR = re.compile(r'"(?:[^"\\\n]|\\.)*"|[-+.\w]+')
 KeyPath = tuple[str | int, ...]
@@ -99,7 +101,7 @@ def _dumped(text: str, value: Any, margin: str | None) -> str:
 
 
 def _newline(text: str) -> str:
-    return "\r\n" if "\r\n" in text else "\n"
+    return newline_of(text.encode()).decode()
 
 
 def append(text: str, parent: Node, key: str | None, value: Any) -> str:

@@ -6,6 +6,8 @@ two where the file was there already, and none where the file had no final line 
 
 import re
 
+from handoff.documents.splice import newline_of
+
 _BLOCK = re.compile(
     r"^(?:<!--|#) handoff:start\b[^\n]*\n(?:(?!.*handoff:start)[^\n]*\n)*?(?:<!-- handoff:end -->|# handoff:end)",
     re.MULTILINE,
@@ -25,7 +27,7 @@ def with_block(text: str | None, block: str, at: int) -> str:
     """`text` is None for a file that does not exist. A block that is there already is renewed in place."""
     if text is None:
         return block
-    newline = "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
+    newline = newline_of(text.encode()).decode()
     block = block.rstrip("\n").replace("\n", newline)
     if found := find_block(text):
         return text[: found.start()] + block + text[found.end() :]

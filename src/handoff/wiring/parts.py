@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from contextlib import suppress
 from pathlib import Path
 
-from handoff.agents.base import JsonSettings, Settings, TextSettings
+from handoff.agents.base import JsonSettings, Settings
 from handoff.errors import HandoffError
 from handoff.wiring import json_settings, marked_block
 from handoff.workspace import files
@@ -18,12 +18,13 @@ class Part(ABC):
     """Both directions map a file's text, None for no file, to its new text. ValueError means "left alone"."""
 
     is_executable = False
+    is_in_home = False  # only an agent's own module can say so, never a tracked file
 
     def __init__(self, workspace: Workspace, name: str) -> None:
         self.workspace, self.name = workspace, name
 
     def path(self) -> Path:
-        if self.name.startswith("~"):
+        if self.is_in_home:
             return Path(os.path.realpath(os.path.expanduser(self.name)))
         path = files.inside(self.workspace.root, self.name)
         if Path(self.name).suffix != path.suffix or (not path.suffix and path.name != Path(self.name).name):
@@ -114,9 +115,11 @@ class JsonPart(Part):
 
 
 def part_for(workspace: Workspace, settings: Settings) -> Part:
-    if isinstance(settings, TextSettings):
-        return (OwnFilePart if settings.whole else TomlTablePart)(workspace, settings.file, settings.text)
-    return JsonPart(workspace, settings)
+    if isinstance(settings, JsonSettings):
+        return JsonPart(workspace, settings)
+    part = (OwnFilePart if settings.whole else TomlTablePart)(workspace, settings.file, settings.text)
+    part.is_in_home = settings.file.startswith("~/")
+    return part
 
 
 class Edit:
@@ -135,7 +138,7 @@ class Plan:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self._edits: dict[Path, Edit] = {}
-        self.skipped: list[str] = []  # files that are left alone, and why
+        self.skipped: dict[str, Exception] = {}  # files that are left alone, and why
 
     @property
     def edits(self) -> list[Edit]:
@@ -154,8 +157,7 @@ class Plan:
             elif edit.after is not None:
                 edit.after = part.remove(edit.after)
         except (ValueError, OSError, HandoffError) as error:
-            reason = str(error) if isinstance(error, HandoffError) else f"{part.name}: {error}"
-            self.skipped += [reason] * (reason not in self.skipped)
+            self.skipped[part.name] = error
 
     def apply(self) -> None:
         """The caller holds the lock."""
@@ -163,12 +165,14 @@ class Plan:
             try:
                 self._write(edit)
             except (OSError, HandoffError) as error:
-                self.skipped.append(f"{edit.file.name}: {getattr(error, 'strerror', None) or error}")
+                self.skipped[edit.file.name] = error
                 edit.after = edit.before
 
     def _write(self, edit: Edit) -> None:
         path = edit.file.path
         if edit.after is None:
+            if files.stamp_of(path) != edit.file.stamp:
+                raise files.ChangedMeanwhile(edit.file.name)
             path.unlink()
             self._remove_empty_folders(path)
             return

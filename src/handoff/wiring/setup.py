@@ -1,7 +1,6 @@
 """`init` and `uninstall`: which parts, for which agents."""
 
 import os
-import shutil
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,12 +10,14 @@ from handoff.agents.identity import running_agents
 from handoff.errors import HandoffError
 from handoff.history.origin import BLOCK_START, note_origin
 from handoff.session.git_events import EVENTS
-from handoff.wiring import driver, git_hooks, instructions
-from handoff.wiring.git_hooks import GitHookPart
-from handoff.wiring.instructions import InstructionPart, PathsPart
+from handoff.wiring import driver, git_hooks
+from handoff.wiring.git_hooks import ForeignHook, GitHookPart
+from handoff.wiring.instructions import InstructionPart
 from handoff.wiring.parts import BlockPart, Part, Plan, part_for
+from handoff.wiring.two_files import PathsPart, missing_files
 from handoff.workspace import files
 from handoff.workspace.config import INSTRUCTION_NAMES
+from handoff.workspace.files import find_program
 from handoff.workspace.lock import locked
 from handoff.workspace.repository import Workspace
 from handoff.workspace.store import RESCUED_PREFIX
@@ -52,7 +53,7 @@ def wired_agents(workspace: Workspace) -> list[Agent]:
 
 
 def is_installed(agent: Agent) -> bool:
-    return any(map(shutil.which, agent.programs))
+    return any(map(find_program, agent.programs))
 
 
 def _chosen_agents(workspace: Workspace, names: tuple[str, ...], is_first_run: bool) -> list[Agent]:
@@ -81,7 +82,7 @@ def install(workspace: Workspace, choices: Choices, dry_run: bool) -> Outcome:
     is_first_run = not is_initialized(workspace)
     agents = _chosen_agents(workspace, choices.agents, is_first_run)
     manager = git_hooks.manager_of_hooks(workspace) if git.exists and choices.hooks else None
-    parts = [*instructions.missing_files(workspace), PathsPart(workspace), *instruction_parts(workspace, agents)]
+    parts = [*missing_files(workspace), PathsPart(workspace), *instruction_parts(workspace, agents)]
     if git.exists:
         parts.append(driver.attributes_part(workspace))
     if choices.hooks:
@@ -103,7 +104,7 @@ def install(workspace: Workspace, choices: Choices, dry_run: bool) -> Outcome:
             for key, value in settings.items():
                 git.run("config", "--local", key, value)
             plan.apply()
-            if personal := [edit.file.name for edit in plan.edits if edit.file.name.startswith("~")]:
+            if personal := [edit.file.name for edit in plan.edits if edit.parts[0].is_in_home]:
                 workspace.store.save(_ALLOWED_NOTE, personal)
     steps = _steps(plan, agents, choices) + ([git_hooks.advice(*manager)] if manager else [])
     return Outcome(plan, list(settings), steps)
@@ -112,7 +113,7 @@ def install(workspace: Workspace, choices: Choices, dry_run: bool) -> Outcome:
 def _allow_parts(workspace: Workspace, agents: list[Agent], removing: bool = False) -> list[Part]:
     """A personal file inside the repository is also kept out of git."""
     parts = [part_for(workspace, settings) for agent in agents if (settings := agent.allow())]
-    local = [part.name for part in parts if not part.name.startswith("~")]
+    local = [part.name for part in parts if not part.is_in_home]
     if workspace.git.exists and local and (removing or not workspace.git.read("check-ignore", "--", *local)):
         parts.append(_ExcludePart(workspace, local))
     return parts
@@ -150,12 +151,12 @@ def uninstall(workspace: Workspace, dry_run: bool) -> Outcome:
     # A file in the home folder serves every repository, so only the one that added it takes it away.
     added_here = workspace.store.load(_ALLOWED_NOTE) or []
     allowed = _allow_parts(workspace, agents, removing=True)
-    parts += [part for part in allowed if not part.name.startswith("~") or part.name in added_here]
+    parts += [part for part in allowed if not part.is_in_home or part.name in added_here]
     parts += [GitHookPart(workspace, event) for event in EVENTS if git.exists]
     plan = Plan(workspace)
     for part in parts:
         plan.add(part, removing=True)
-    plan.skipped = [reason for reason in plan.skipped if "have it run" not in reason]
+    plan.skipped = {name: error for name, error in plan.skipped.items() if not isinstance(error, ForeignHook)}
     sections = driver.local_sections(workspace)
     if dry_run:
         return Outcome(plan, sections, [])
@@ -163,15 +164,8 @@ def uninstall(workspace: Workspace, dry_run: bool) -> Outcome:
         plan.apply()
         for section in sections:
             git.run("config", "--local", "--remove-section", section)
-    return Outcome(plan, sections, _clear_store(workspace))
-
-
-def _clear_store(workspace: Workspace) -> list[str]:
     store = workspace.store
-    rescued = store.names(RESCUED_PREFIX)
-    if not rescued:
-        shutil.rmtree(store.folder, ignore_errors=True)
-        return []
-    for name in set(store.names("")) - {*rescued, ".gitignore"}:
-        store.delete(name)
-    return [f"{store.folder} still holds summaries that were never recorded; read them, then delete it."]
+    has_rescued = bool(store.names(RESCUED_PREFIX))
+    store.clear()
+    step = f"{store.folder} still holds summaries that were never recorded; read them, then delete it."
+    return Outcome(plan, sections, [step] if has_rescued else [])

@@ -105,6 +105,15 @@ def _spelled_as_on_disk(root: Path, name: str) -> str:
     return folder + slash + next((n for n in _names_in(root / folder) if _composed(n) == _composed(wanted)), wanted)
 
 
+def _plain(name: str) -> str:
+    stem, _, suffix = name.rpartition(".")
+    return _composed(stem).lower().replace("-", "").replace("_", "") if suffix.lower() == "md" else ""
+
+
+def is_usual_name(name: str) -> bool:
+    return any(_plain(name) in names.split() for names in _USUAL_NAMES.values())
+
+
 def _discover(root: Path, key: str) -> str | None:
     usual = _USUAL_NAMES[key].split()
     for folder in ("", *_USUAL_FOLDERS):
@@ -112,8 +121,7 @@ def _discover(root: Path, key: str) -> str | None:
             continue
         found = []
         for name in _names_in(root / folder):
-            stem, _, suffix = name.rpartition(".")
-            plain = suffix.lower() == "md" and _composed(stem).lower().replace("-", "").replace("_", "")
+            plain = _plain(name)
             if plain in usual:
                 found.append((usual.index(plain), name))
         if found:

@@ -41,6 +41,9 @@ def decode(raw: bytes, name: str, legacy: str = "") -> tuple[bytes, Form]:
         else:
             data = data.decode(encoding).encode()
     except UnicodeError:
+        if encoding == "utf-8" and (line := _only_bad_line(data)):
+            hint = "retype that line; it was added in another encoding, as PowerShell's >> does"
+            raise HandoffError(f"{name} is UTF-8 except at line {line}", hint) from None
         if bom or not legacy:
             raise _unreadable(name, encoding) from None
         data, encoding = _from_legacy(raw, name, legacy), legacy
@@ -59,6 +62,14 @@ def _validate(data: bytes) -> None:
     decoder = codecs.getincrementaldecoder("utf-8")()
     for start in range(0, len(data), _CHUNK):
         decoder.decode(data[start : start + _CHUNK], final=start + _CHUNK >= len(data))
+
+
+def _only_bad_line(data: bytes) -> int:
+    """Where a file that is plainly UTF-8 first goes wrong. 0 if it looks like another encoding throughout."""
+    text = data.decode(errors="replace")
+    bad = text.count("\ufffd")
+    good = len(text) - len(text.encode("ascii", "ignore")) - bad
+    return text.count("\n", 0, text.find("\ufffd")) + 1 if good >= max(2 * bad, 3) else 0
 
 
 def _from_legacy(raw: bytes, name: str, encoding: str) -> bytes:

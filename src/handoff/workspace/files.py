@@ -2,6 +2,7 @@
 
 import os
 import stat
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -98,16 +99,35 @@ def write_new(path: Path, raw: bytes, durable: bool = False) -> None:
         raise
 
 
+def rename(source: Path, target: Path) -> None:
+    """Windows refuses while a reader has the target open, and readers take no lock."""
+    for _ in range(40 if os.name == "nt" else 0):
+        with suppress(PermissionError):
+            os.replace(source, target)
+            return
+        time.sleep(0.05)
+    os.replace(source, target)
+
+
+def find_program(name: str) -> str | None:
+    """On PATH only. On Windows `shutil.which` would prefer a file that lies in the repository."""
+    endings = ["", *os.environ.get("PATHEXT", "").split(";")] if os.name == "nt" else [""]
+    places = (Path(folder, name + ending) for folder in os.get_exec_path() for ending in reversed(endings))
+    return next(
+        (str(path) for path in places if path.is_absolute() and path.is_file() and os.access(path, os.X_OK)), None
+    )
+
+
 def swap_in(staged: Path, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     if staged.stat().st_dev != target.parent.stat().st_dev:
         sibling = target.with_name(f".{target.name}.handoff-tmp")
         write_new(sibling, staged.read_bytes(), durable=True)
         os.chmod(sibling, stat.S_IMODE(staged.stat().st_mode))
-        os.replace(sibling, target)
+        rename(sibling, target)
         staged.unlink()
     else:
-        os.replace(staged, target)
+        rename(staged, target)
     # Makes the rename survive a power cut. Windows cannot open a folder, and does not need it.
     with suppress(OSError):
         folder = os.open(target.parent, os.O_RDONLY)

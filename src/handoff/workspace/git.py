@@ -1,7 +1,8 @@
 """The one interface to git.
 
-`read` starts git directly, because hooks cannot afford GitPython's import. `run` goes through
-GitPython, for blame, long history, config and commits.
+`read` is for questions, and takes a failure for an empty answer. It starts git directly, because hooks
+cannot afford GitPython's import. `run` raises on a failure, and goes through GitPython: it is for blame,
+long history, config and commits.
 """
 
 import os
@@ -89,7 +90,9 @@ class Git:
             answer = call(*arguments, env={"GIT_OPTIONAL_LOCKS": "0"}, stdout_as_string=False)
         except Exception as error:
             detail = re.sub(r"^\s*std\w+: '|'$", "", getattr(error, "stderr", "") or getattr(error, "stdout", ""))
-            raise HandoffError(f"git {command} failed: {one_line(clean(detail or repr(error)))}", hint) from None
+            raise HandoffError(
+                f"git {command} failed: {one_line(clean(detail or 'it gave no reason; a hook may have refused'))}", hint
+            ) from None
         return str(answer.decode(errors="surrogateescape"))
 
     def setting(self, name: str, is_flag: bool = False) -> str:
@@ -105,6 +108,20 @@ class Git:
 
     def is_on(self, name: str) -> bool:
         return self.setting(name, is_flag=True) == "true"
+
+    def ignored(self, paths: list[str]) -> set[str]:
+        """Those that git ignores, and those that it will not say anything about, as in a submodule."""
+        if not paths or not self.exists:
+            return set()
+        feed = b"".join(b"./" + os.fsencode(path) + b"\0" for path in paths)
+        try:
+            result = _start(["check-ignore", "-z", "--stdin"], self.root, feed)
+        except FileNotFoundError:
+            return set()
+        if result.returncode in (0, 1):
+            return {os.fsdecode(name[2:]) for name in result.stdout.split(b"\0") if name}
+        half = len(paths) // 2
+        return self.ignored(paths[:half]) | self.ignored(paths[half:]) if half else set(paths)
 
     def is_ancestor(self, commit: str, of: str = "HEAD") -> bool:
         return is_hash(commit) and self.output("merge-base", "--is-ancestor", commit, of) is not None
@@ -126,6 +143,12 @@ class Git:
         return self.directory / os.fsdecode(pointer.read_bytes().strip()) if pointer.exists() else self.directory
 
     @property
+    def shallow_commits(self) -> list[str]:
+        """Where a shallow clone's history is cut off."""
+        path = self.common_directory / "shallow"
+        return path.read_text(encoding="ascii").split() if path.exists() else []
+
+    @property
     def is_rebasing(self) -> bool:
         return any((self.directory / name).exists() for name in ("rebase-merge", "rebase-apply"))
 
@@ -138,6 +161,9 @@ class Git:
         """The name and address that a commit made now would carry; empty where none is set up."""
         name, _, rest = self.read("-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT").partition(" <")
         return one_line(clean(name)), rest.partition(">")[0].lower()
+
+    def refresh(self) -> None:
+        vars(self).pop("status", None)
 
     @cached_property
     def status(self) -> Status:

@@ -12,9 +12,17 @@ from handoff.documents.handoff_file import Handoff
 from handoff.documents.text import digest
 from handoff.errors import HandoffError
 from handoff.workspace import files
-from handoff.workspace.config import CONFIG_NAME, HANDOFF_NAME, INSTRUCTION_NAMES, WORKLOG_NAME, Config, load_config
+from handoff.workspace.config import (
+    CONFIG_NAME,
+    HANDOFF_NAME,
+    INSTRUCTION_NAMES,
+    WORKLOG_NAME,
+    Config,
+    is_usual_name,
+    load_config,
+)
 from handoff.workspace.files import MEGABYTE, Snapshot
-from handoff.workspace.git import Git
+from handoff.workspace.git import Git, literal
 from handoff.workspace.store import Store
 
 if TYPE_CHECKING:
@@ -25,7 +33,7 @@ HANDOFF_LIMIT = 16 * MEGABYTE
 _WORTH_CACHING = 100_000
 # Agents keep their hooks and MCP servers in files of these names.
 _AGENT_SETTINGS = (
-    r"\.(?!vscode/)\w+/(?:settings(?:\.local)?\.json|hooks\.json|mcp\.json|\w+/handoff\.\w+)"
+    r"\.\w+/(?:hooks\.json|mcp\.json|\w+/handoff\.\w+)|\.(?:claude|gemini)/settings(?:\.local)?\.json"
     r"|\.codex/config\.toml|\.mcp\.json|opencode\.jsonc?|\.opencode/\.gitignore|\.handoff/.*"
 )
 
@@ -45,6 +53,17 @@ class Workspace:
                 "the handoff and the log must be two files, and neither an instruction file",
                 f"correct their paths in {CONFIG_NAME}",
             )
+
+        self._refuse_private_files()
+
+    def _refuse_private_files(self) -> None:
+        """People do ignore their own HANDOFF.md. But a clone must not name `CLAUDE.local.md` as the handoff."""
+        for name, path in ((self.config.handoff, self.handoff_path), (self.config.worklog, self.log_path)):
+            is_chosen_by_clone = (
+                not is_usual_name(path.name) and path.exists() and self.git.ignored([self.relative(path)])
+            )
+            if is_chosen_by_clone and self.git.read("ls-files", "--", CONFIG_NAME, *literal([name])):
+                raise HandoffError(f"{name} is a file that git ignores", "track it, or name another in " + CONFIG_NAME)
 
     def markdown_path(self, name: str) -> Path:
         path = files.inside(self.root, name)
@@ -117,7 +136,10 @@ class Workspace:
         """Something derived from the whole log, cached so that most commands never read the log."""
         if not self.has_settled_log:
             return compute()
-        return self.store.cached(name, files.stamp_of(self.log_path) + also + self.config.encoding, compute)
+        return self.store.cached(name, self.log_key(files.stamp_of(self.log_path), also), compute)
+
+    def log_key(self, stamp: str, also: str = "") -> str:
+        return stamp + also + self.config.encoding
 
     @property
     def has_settled_log(self) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
@@ -15,6 +16,10 @@ from handoff.workspace import files
 from handoff.workspace.git import Git
 
 STORE_NAME = ".handoff"
+_OUR_FILES = (
+    r"(?:cache|session|fired|staged|tmp|index|vectors|origin|wired)-|(?:lock|origin|intent|allowed|untracked-at)$"
+    r"|hook-errors\.log$"
+)
 RESCUED_PREFIX = "rescued-"
 
 
@@ -70,12 +75,12 @@ class Store:
         body = json.dumps(value, separators=(",", ":")).encode()
         staged = self.path(f"tmp-{os.getpid()}")
         files.write_new(staged, digest(body, 12).encode() + b"\n" + body, durable)
-        os.replace(staged, self.path(name))
+        files.rename(staged, self.path(name))
 
     def delete(self, name: str) -> None:
         self.path(name).unlink(missing_ok=True)
 
-    def recall(self, name: str, key: str) -> Any:
+    def kept(self, name: str, key: str) -> Any:
         """The cached value, if it was made from the inputs that `key` stands for."""
         cached = self.load(f"cache-{name}")
         return cached[1] if cached and cached[0] == digest(__version__ + key, 16) else None
@@ -87,11 +92,25 @@ class Store:
 
     def cached(self, name: str, key: str, compute: Callable[[], Any]) -> Any:
         """Tuples come back as lists when the value is read from the cache."""
-        value = self.recall(name, key)
+        value = self.kept(name, key)
         if value is None:
             value = compute()
             self.keep(name, key, value)
         return value
+
+    def discard_rescued(self, path: Path) -> None:
+        """Once a saved summary has been recorded. Any other file stays."""
+        if path.name.startswith(RESCUED_PREFIX) and path.resolve().parent == self.folder:
+            path.unlink()
+
+    def clear(self) -> None:
+        """Remove what we put here, but for saved summaries. The folder goes too if nothing else is in it."""
+        for name in self.names(""):
+            if re.match(_OUR_FILES, name):
+                self.delete(name)
+        if self.names("") == [".gitignore"]:
+            self.delete(".gitignore")
+            self.folder.rmdir()
 
     def rescue(self, text: bytes) -> Path | None:
         """Keep a text that could not be recorded: here, or else in the temporary folder."""

@@ -15,7 +15,10 @@ def command(
     as_json: Json = False,
 ) -> int:
     """Fail on conflicts, duplicate ids, secrets or a large handoff."""
-    found = list(problems(open_workspace(), strict))
+    workspace = open_workspace()
+    if strict and workspace.git.shallow_commits:
+        output.remark("this clone is shallow, so older unrecorded work cannot be seen; run `git fetch --unshallow`")
+    found = list(problems(workspace, strict))
     if as_json:
         output.say_json({"ok": not found, "problems": found})
     else:

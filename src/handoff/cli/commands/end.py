@@ -8,8 +8,8 @@ from handoff.cli import output, views
 from handoff.cli.options import DryRun, Json, SessionId, Writer
 from handoff.cli.summary_input import edit_summary, read_markdown
 from handoff.documents.summary import Summary
-from handoff.documents.summary_reader import parse_summary
-from handoff.session.ending import commit_files, end_session, keeping_summary
+from handoff.session.committing import commit_if_wanted
+from handoff.session.ending import Ended, end_session
 from handoff.workspace.repository import open_workspace
 
 Texts = list[str] | None
@@ -57,23 +57,25 @@ def command(
     workspace = open_workspace()
     text = read_markdown(workspace, file, has_flags=auto or not summary.is_empty)
     if text is None:
-        summary, text = edit_summary(workspace), ""
-    with keeping_summary(workspace, summary, text, enabled=not dry_run):
-        summary = summary.joined(parse_summary(text)) if text.strip() else summary
-        ended = end_session(workspace, identify(workspace.store, agent, session), summary, auto, dry_run)
+        summary = edit_summary(workspace)
+    ended = end_session(workspace, identify(workspace.store, agent, session), summary, text or "", auto, dry_run)
     output.remark_all(ended.remarks)
     if dry_run:
-        preview = {"entry": ended.entries, "handoff": ended.handoff}
-        text = f"{ended.entries}\n{ended.handoff}" if ended.entries else views.ended_text(ended)
-        output.say_json(views.ended_json(ended) | preview) if as_json else output.say(text.rstrip())
+        _preview(ended, as_json)
         return
-    if file and Path(file).resolve().parent == workspace.store.folder:
-        Path(file).unlink()
+    if file:
+        workspace.store.discard_rescued(Path(file))
     if not as_json:
         output.say(views.ended_text(ended))
-    wants_commit = workspace.git.is_on("handoff.commit") if commit is None else commit
-    committed = commit_files(workspace, ended.title) if wants_commit else ""
+    committed = commit_if_wanted(workspace, ended.title, commit)
     if as_json:
         output.say_json(views.ended_json(ended) | {"commit": committed or None})
     elif committed:
         output.say(f"Committed {committed}.")
+
+
+def _preview(ended: Ended, as_json: bool) -> None:
+    if as_json:
+        output.say_json(views.ended_json(ended) | {"entry": ended.entries, "handoff": ended.handoff})
+    else:
+        output.say(f"{ended.entries}\n{ended.handoff}".strip() or views.ended_text(ended))

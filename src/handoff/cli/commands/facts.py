@@ -38,12 +38,18 @@ def command(
     if as_json:
         output.say_json([_json(item, traced.get(item.fact.id, [])) for item in checked])
     elif not checked:
-        output.remark(
-            "no fact cites that" if paths or diff else 'no facts yet; store one with `handoff remember "..."`'
-        )
+        output.remark(_why_none(workspace, bool(paths or diff)))
     else:
         for item in checked:
             _print(item, traced.get(item.fact.id, []))
+
+
+def _why_none(workspace: Workspace, is_narrowed: bool) -> str:
+    if is_narrowed:
+        return "no fact cites that"
+    if ledger.all_facts(workspace):
+        return "every fact has expired or is retired; --all lists them"
+    return 'no facts yet; store one with `handoff remember "..."`'
 
 
 def _names(workspace: Workspace, paths: list[str]) -> list[str]:
