@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from rich.table import Table
 from rich.text import Text
 
 from handoff.cli.terminal import grid, inline, plain, show, show_heading, show_markdown
@@ -74,8 +75,9 @@ def show_entries(records: list[Record], indent: int = 0) -> None:
     show(grid(rows, labels=2, gap=2), indent)
 
 
-def entry_heading(date: str | None, title: str, about: str) -> Text:
-    return Text.assemble(plain(day_and_time(date), "green"), "  ", inline(title, "bold"), plain(f"  {about}", "dim"))
+def entry_heading(date: str | None, title: str, about: str) -> Table:
+    beside = Text.assemble(inline(title, "bold"), plain(f"  {about}", "dim"))
+    return grid([(plain(day_and_time(date), "green"), beside)], gap=2)
 
 
 def show_results(results: "Results", log_name: str) -> None:

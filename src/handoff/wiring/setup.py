@@ -134,7 +134,7 @@ def _steps(plan: Plan, agents: list[Agent], choices: Choices) -> list[str]:
         return []
     steps = [f"{agent.title}: {agent.trust_step}." for agent in agents if agent.trust_step and choices.hooks]
     if choices.hooks and not agents:
-        steps.append("No agent was found, so none has hooks. Name yours: `handoff init --agent claude`.")
+        steps.append("No agent has hooks here. Name yours: `handoff init --agent claude`.")
     if choices.allow:
         steps += [f"{agent.title}: to skip its prompts, {agent.allow_step}." for agent in agents if agent.allow_step]
     elif any(agent.allow() or agent.allow_step for agent in agents):
