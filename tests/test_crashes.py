@@ -169,3 +169,12 @@ def test_a_damaged_store_is_rebuilt(repo, damage):
     repo.run("end", "Two", "--session", "s")
     assert repo.json("recall", "two")["entries"][0]["title"] == "Two"
     assert damage == "a file" or ".handoff" not in repo.git("status", "--porcelain")
+
+
+@pytest.mark.parametrize("command", [["start"], ["hook", "claude", "start"]])
+def test_a_full_disk_still_gives_a_briefing(repo, command):
+    repo.run("end", "One", "--next", "The task")
+    full = "import os, sys\ndef fail(*_): raise OSError(28, 'No space')\nos.replace = fail\n"
+    assert (
+        "The task" in repo.execute(sys.executable, "-c", full + "import handoff.__main__ as m; m.main()", *command).out
+    )

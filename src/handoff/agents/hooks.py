@@ -112,7 +112,12 @@ def _agent_hook(workspace: Workspace, agent: Agent, name: str, event: Event) -> 
             from handoff.session.reminders import baseline_now
 
             session.baseline = baseline_now(workspace)
-        sessions.save(store, session)
+        try:
+            sessions.save(store, session)
+        except OSError:
+            # A reminder that was not noted would come again on every turn. A briefing can still go out.
+            if name == STOP:
+                raise
     return reply
 
 

@@ -32,11 +32,11 @@ def origin(workspace: Workspace, has_entries: bool) -> list[str]:
 def _from_history(workspace: Workspace) -> list[str]:
     git = workspace.git
     # The commit that added the block never changes, and finding it walks the whole history.
-    found = workspace.store.load("origin-found")
+    found = workspace.store.kept("origin", "")
     if not found or not git.is_ancestor(found[0]):
         added = git.read("log", "--format=%H %P", "--no-textconv", f"-S{BLOCK_START}", "--", *INSTRUCTION_NAMES)
         found = added.rpartition("\n")[2].split()
-        workspace.store.save("origin-found", found)
+        workspace.store.keep("origin", "", found)
     if found:
         return list(found[1:])
     files = literal([workspace.log_name, workspace.handoff_name])

@@ -1,5 +1,6 @@
 """The briefing: the picture as plain Markdown, within its budget whatever the files hold."""
 
+from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
@@ -59,8 +60,10 @@ def brief(workspace: Workspace, session: Session, now: datetime, how_to_end: str
     session.baseline = session.baseline or work.take_baseline(workspace, picture.unrecorded)
     session.shown, session.awaits_briefing = briefing.tasks_shown, False
     session.touch(now)
-    sessions.save(workspace.store, session)
-    sessions.prune(workspace.store, now)
+    # On a full disk, a briefing without a session is better than none.
+    with suppress(OSError):
+        sessions.save(workspace.store, session)
+        sessions.prune(workspace.store, now)
     return briefing
 
 

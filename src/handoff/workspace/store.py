@@ -17,7 +17,7 @@ from handoff.workspace.git import Git
 
 STORE_NAME = ".handoff"
 _OUR_FILES = (
-    r"(?:cache|session|fired|staged|tmp|index|vectors|origin|wired)-|(?:lock|origin|intent|allowed|untracked-at)$"
+    r"(?:cache|session|fired|staged|tmp|index|vectors|wired)-|(?:lock|origin|intent|allowed|untracked-at)$"
     r"|hook-errors\.log$"
 )
 RESCUED_PREFIX = "rescued-"
