@@ -8,7 +8,9 @@ from handoff.documents.dates import Written, find_date
 from handoff.documents.text import clean
 from handoff.documents.titles import leads_with_date
 
-_MARK = re.compile(rb"\n {0,3}(?:(#{1,6})(?:[ \t]|\xc2\xa0|(?=\d{4}[-./\d]))|(`{3,}|~{3,})|(<!--))([^\n]*)")
+_MARK = re.compile(
+    rb"\n {0,3}(?:(#{1,6})(?:[ \t]|\xc2\xa0|(?=\d{4}[-./\d])|(?<=##)(?=[^\s#]))|(`{3,}|~{3,})|(<!--))([^\n]*)"
+)
 _FRONT_MATTER = re.compile(rb"---[ \t]*\r?\n(?:(?:[\w-]+:|[ \t]|- |#[^#\n])[^\n]*\n|\r?\n){1,60}?---[ \t]*\r?\n")
 # A fence is judged by this many marks ahead, which keeps the scan linear.
 _LOOK_AHEAD = 400
@@ -20,6 +22,17 @@ class Heading(NamedTuple):
     level: int
     text: str
     written: Written | None
+
+
+class Start(NamedTuple):
+    """Where an entry begins."""
+
+    offset: int
+    limit: int  # the entry ends here at the latest
+    title: str
+    written: Written | None
+    counter: int | None = None
+    above: int | None = None  # where a newer entry goes, if not at `offset`
 
 
 class Skeleton(NamedTuple):

@@ -5,11 +5,10 @@ from bisect import bisect_right
 from itertools import pairwise
 from typing import NamedTuple
 
-from handoff.documents import shapes
+from handoff.documents import heading_shapes, line_shapes
 from handoff.documents.dates import MONTHS, settle_day_and_month
-from handoff.documents.headings import Skeleton, skeleton_of
+from handoff.documents.headings import Skeleton, Start, skeleton_of
 from handoff.documents.secrets import redact
-from handoff.documents.shapes import Start
 from handoff.documents.text import make_id
 from handoff.documents.titles import leads_with_date
 
@@ -48,24 +47,28 @@ def sections_of(data: bytes, dated_only: bool) -> list[Span]:
     if dated_only:
         chosen = {index: written for index, written in chosen.items() if written and written.year}
     elif not chosen:
-        chosen = shapes.dated_headings(data, skeleton)
-    return _spans(data, shapes.heading_starts(data, skeleton, chosen))
+        chosen = heading_shapes.dated_headings(data, skeleton)
+    return _spans(data, heading_shapes.heading_starts(data, skeleton, chosen))
 
 
 def _starts(data: bytes, skeleton: Skeleton) -> list[Start]:
-    dated = shapes.dated_headings(data, skeleton)
-    blocks = shapes.rule_blocks(data, skeleton)
+    dated = heading_shapes.dated_headings(data, skeleton)
+    blocks = line_shapes.rule_blocks(data, skeleton)
     if len(blocks) > len(dated):
         return blocks
-    by_heading = shapes.heading_starts(data, skeleton, dated)
+    by_heading = heading_shapes.heading_starts(data, skeleton, dated)
     # A lone dated heading may be only the title of a log of another shape.
     if len(dated) > 1 or any(skeleton.headings[i].level > 1 and skeleton.headings[i].written for i in dated):
         return by_heading
-    lines = shapes.dated_lines(data, skeleton)
-    series = shapes.heading_starts(data, skeleton, shapes.undated_headings(data, skeleton))
-    if series and series[0].counter is not None and len(series) * 2 >= len(lines):
-        return [start._replace(written=shapes.body_date(data[start.offset :][:600])) for start in series]
-    return lines if len(lines) > len(by_heading) else by_heading or series
+    lines = line_shapes.dated_lines(data, skeleton)
+    series = heading_shapes.heading_starts(data, skeleton, heading_shapes.undated_headings(data, skeleton))
+    is_counted = series and series[0].counter is not None
+    if (is_counted and len(series) * 2 >= len(lines)) or (len(lines) == 1 and len(series) > 1 and not by_heading):
+        return [
+            start._replace(written=heading_shapes.body_date(data[start.offset : min(start.limit, start.offset + 600)]))
+            for start in series
+        ]
+    return lines if len(lines) > len(by_heading) else by_heading or series or line_shapes.html_items(data, skeleton)
 
 
 def _with_years(starts: list[Start], skeleton: Skeleton) -> list[Start]:
@@ -120,7 +123,7 @@ def _top(data: bytes, skeleton: Skeleton, starts: list[Start]) -> int:
         if is_like_an_entry or (is_a_group and not data[heading.end : top].strip()):
             top = heading.start
     # An entry inside an HTML list or block would not be rendered.
-    if data[top : top + 20].lstrip().startswith(b"<"):
+    if top > skeleton.body_start and data[top : top + 20].lstrip().startswith(b"<"):
         top = max(data.rfind(b"\n\n", 0, top) + 2, data.rfind(b"\n\r\n", 0, top) + 3)
         return max(top if top > 2 else 0, skeleton.body_start)
     return top

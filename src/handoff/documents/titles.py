@@ -10,7 +10,7 @@ _WEEKDAY = (
 )
 _LABEL = (
     r"sessions?|notes?|day|week|log|entry|date|update|work ?log|dev ?log|work|task id|iteration|round|sprint"
-    r"|run|cycle|sesi[oó]n|sess[aã]o|sessione|sitzung|ngày|phiên|сессия|день"
+    r"|run|turn|cycle|sesi[oó]n|sess[aã]o|sessione|sitzung|ngày|phiên|сессия|день"
     r"|세션|날짜|일자|작업 ?일[지자]?|일차|회차|주차"
     r"|セッション|日付|作業ログ|日目|回目|日期|会话|工作日志|第|[天次回轮]"
 )
@@ -44,6 +44,10 @@ def _boilerplate_end(text: str) -> int:
 def title_of(line: str, written: Written | None) -> str:
     if written is None:
         return _tidy(line)
+    # A date inside an aside takes the aside with it: `Follow-up (31 Oct, evening): new form`.
+    asides = (found for found in re.finditer(_ASIDE, line) if found.start() < written.start < found.end())
+    if (aside := next(asides, None)) and not leads_with_date(line, written):
+        written = written._replace(start=aside.start(), end=aside.end())
     before = "" if leads_with_date(line, written) else line[: written.start].rstrip(_SEPARATORS + "([（*_")
     before = re.sub(rf"(?i)^(?:{_LABEL}) ?{_COUNTER} ?[-–—:·]", "", before)
     after = line[written.end :].lstrip(")]）】*_ ,")

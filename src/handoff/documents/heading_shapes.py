@@ -1,29 +1,25 @@
-"""The ways people mark the start of a log entry. Each function finds the entries of one shape."""
+"""Finds the entries of a hand-written log that starts each with a heading."""
 
 import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from typing import NamedTuple
 
-from handoff.documents.dates import Written, find_date
-from handoff.documents.headings import Heading, Skeleton, read_line
+from handoff.documents.dates import Written
+from handoff.documents.headings import Heading, Skeleton, Start, read_line
 from handoff.documents.titles import counter_of, leads_with_date, title_of
 
-_SNAPSHOT = re.compile(r"(?i)\b(?:as of|updated|since|until|due|deadline)\W{0,3}$|(?:更新|截至|업데이트|갱신)\W{0,3}$")
+_SNAPSHOT = re.compile(
+    r"(?i)\b(?:as of|updated|since|until|due|deadline|by|to)\W{0,3}$|(?:更新|截至|업데이트|갱신)\W{0,3}$"
+)
 _SNAPSHOT_AFTER = re.compile(r"\W{0,2}(?:기준|時点|現在)")
 _DATE_LABEL = re.compile(r"[\W_]{0,8}((?:[^\W\d_]+[ /]?){0,3})[\s*_:：|`(\[]{0,8}")
 _NOT_A_START = re.compile(r"(?i)last|generated|due|deadline|next|target|最終|最后|최종|마지막|마감")
+_TIME_OF_DAY = r"\W{0,3}[012]?\d:[0-5]\d\b"
+_CODED = rf"\W{{0,3}}([A-Z]{{1,4}}-?|(?i:phase|stage|milestone) )\d{{1,3}}\b|{_TIME_OF_DAY}"
 _TEMPLATE = re.compile(r"(?i)yyyy|\b(?:template|example|format)\W*$|템플릿|テンプレート|模板")
 
 
-class Start(NamedTuple):
-    offset: int
-    limit: int  # the entry ends here at the latest
-    title: str
-    written: Written | None
-    counter: int | None = None
-    above: int | None = None  # where a newer entry goes, if not at `offset`
+Series = dict[tuple[int, str], set[int]]  # headings that are alike, by their level and what they share
 
 
 def heading_starts(data: bytes, skeleton: Skeleton, chosen: dict[int, Written | None]) -> list[Start]:
@@ -62,7 +58,10 @@ def _is_dated(heading: Heading) -> bool:
     written = heading.written
     if written is None or _SNAPSHOT_AFTER.match(heading.text, written.end):
         return False
-    if written.is_brief and not _leads(heading) and heading.text[written.end :].strip(" )）]*"):
+    is_set_apart = heading.text[: written.start].endswith(("(", "（")) or not heading.text[written.end :].strip(
+        " )）]*"
+    )
+    if written.is_brief and not is_set_apart and not _leads(heading):
         return False
     return written.start == 0 or not _SNAPSHOT.search(heading.text[: written.start])
 
@@ -143,35 +142,51 @@ def body_date(body: bytes) -> Written | None:
         text, written = read_line(raw)
         label = written and not written.is_brief and _DATE_LABEL.fullmatch(text[: written.start][:60])
         if written and label and not _NOT_A_START.search(label[1]):
-            is_labelled = not label[1] or re.search("[:：|]", text[: written.start])
-            if is_labelled and (label[1] or (len(text) - written.end < 30 and "|" not in text)):
+            # With no label, only a date on its own counts: `- 2025-03-06: did this` is an entry of another shape.
+            is_alone = len(text[written.end :].strip(" *_)")) < 12 and not re.search(r"^[-*+] |[|\t]", text)
+            if re.search("[:：|]", text[: written.start]) if label[1] else is_alone:
                 return written
     return None
 
 
 def _with_siblings(headings: list[Heading], chosen: dict[int, Written | None]) -> dict[int, Written | None]:
     """Add undated headings that are plainly of the same series as the dated ones."""
-    if len(chosen) < 2:
+    if not chosen:
         return chosen
     level = Counter(headings[index].level for index in chosen).most_common(1)[0][0]
     counted = sum(counter_of(headings[index].text) is not None for index in chosen) * 2 > len(chosen)
     dated_below = sum(headings[index].written is None for index in chosen) * 2 > len(chosen)
     first, last = min(chosen), max(chosen)
+    openings = Counter(_first_part(headings, index) for index in chosen)
     for index, heading in enumerate(headings):
         if index in chosen or heading.level != level or _TEMPLATE.search(heading.text):
             continue
-        if (counted and counter_of(heading.text) is not None) or (dated_below and first < index < last):
+        opening = _first_part(headings, index)
+        looks_alike = dated_below or (opening and openings[opening] * 2 >= len(chosen))
+        is_counted = counted and counter_of(heading.text) is not None
+        if is_counted or re.match(_TIME_OF_DAY, heading.text) or (looks_alike and first < index < last):
             chosen[index] = None
     return chosen
+
+
+def _first_part(headings: list[Heading], index: int) -> str:
+    """The first sub-heading under a heading."""
+    below = headings[index + 1 : index + 2]
+    return below[0].text if below and below[0].level > headings[index].level else ""
 
 
 def undated_headings(data: bytes, skeleton: Skeleton) -> dict[int, Written | None]:
     """A series of numbered sessions, or of sections that all have the same parts."""
     headings = skeleton.headings
-    series: dict[tuple[int, str], set[int]] = defaultdict(set)
+    series: Series = defaultdict(set)
     for index, heading in enumerate(headings):
         if counter_of(heading.text) is not None:
             series[heading.level, ""].add(index)
+    if not series:
+        for index, heading in enumerate(headings):
+            if code := re.match(_CODED, heading.text):
+                series[heading.level, code[1] or "time"].add(index)
+        series = _prevailing(series, headings)
     if not series:
         for index, heading in enumerate(headings):
             following = headings[index + 1] if index + 1 < len(headings) else None
@@ -180,82 +195,12 @@ def undated_headings(data: bytes, skeleton: Skeleton) -> dict[int, Written | Non
                 series[heading.level, label[1].decode(errors="ignore")].add(index)
             elif following and following.level > heading.level:
                 series[heading.level, following.text].add(index)
-        siblings = Counter(heading.level for heading in headings)
-        series = {key: found for key, found in series.items() if len(found) > max(1, siblings[key[0]] / 2)}
+        series = _prevailing(series, headings)
     best = max(series.values(), key=len, default=set())
     return {index: None for index in best if not _TEMPLATE.search(headings[index].text)}
 
 
-def _plain_lines(data: bytes, skeleton: Skeleton, pattern: bytes) -> Iterator[re.Match[bytes]]:
-    openings = [start for start, _ in skeleton.quoted]
-    for found in re.compile(pattern, re.MULTILINE).finditer(data, skeleton.body_start):
-        index = bisect_right(openings, found.start()) - 1
-        if index < 0 or found.start() >= skeleton.quoted[index][1]:
-            yield found
-
-
-def rule_blocks(data: bytes, skeleton: Skeleton) -> list[Start]:
-    """Blocks of `Label: value` lines, set apart by rules, that all open with the same label."""
-    label = rb"((?:\*\*)?[^\s:#*|>-][^\n:*]{1,24})(?:\*\*)?:"
-    openers = re.finditer(rb"\n---+[ \t\r]*\n\s{0,8}" + label, b"\n" + data)
-    name, times = (Counter(found[1] for found in openers).most_common(1) or [(b"", 0)])[0]
-    if times < 2 and not re.search(rb"(?i)\b(?:id|session)$", name):
-        return []
-    pattern = rb"^(?:---+[ \t\r]*\n\s{0,8})?(?:#{1,3} )?(" + re.escape(name) + rb"(?:\*\*)?:[^\n]*)"
-    starts = []
-    for found in _plain_lines(data, skeleton, pattern):
-        top = data[found.start(1) : found.start(1) + 800].split(b"\n---")[0]
-        named = re.search(rb"(?im)^\**(?:task|title|topic|goal|summary)\**:\**(.+)", top)
-        text = read_line(named[1] if named else found[1])[0]
-        starts.append(Start(found.start(), len(data), title_of(text, None), body_date(top)))
-    return [start for start in starts if "<" not in start.title[:1]]
-
-
-def dated_lines(data: bytes, skeleton: Skeleton) -> list[Start]:
-    """Table rows, bullets or plain lines that open with a date: whichever kind there is most of."""
-    kinds: dict[str, list[Start]] = defaultdict(list)
-    heading_offsets = [heading.start for heading in skeleton.headings] + [len(data)]
-    pattern = rb"^(?:[ \t]{0,16}(?=<(?:li|p|h\d|summary)\b)| ?)(?=[^\s#])(?=[^\n]{0,60}\d)[^\n]*"
-    has_bare_table = re.search(rb"\n:?-{3,}:? *\|", data) is not None
-    for found in _plain_lines(data, skeleton, pattern):
-        text = read_line(found[0])[0]
-        if text.startswith("|") or (has_bare_table and "|" in text):
-            if row := _table_row(text, found):
-                kinds["row"].append(row)
-            continue
-        marker = re.match(r"[-*+] (?:\[.\] )?|\d{1,4}[.)] (?=\D|\d{4})|", text)
-        text = text[marker.end() if marker else 0 :]
-        written = find_date(text)
-        if written and leads_with_date(text, written) and not re.match(r"(?i)\W*update", text):
-            limit = heading_offsets[bisect_right(heading_offsets, found.start(), hi=len(heading_offsets) - 1)]
-            kind = "bullet" if marker and marker[0] else "bold" if text.startswith("**") else "plain"
-            kinds[kind].append(Start(found.start(), limit, title_of(text, written), written))
-    kind = max(kinds, key=lambda kind: len(kinds[kind]), default="")
-    starts = kinds[kind]
-    dates = [start.written for start in starts if start.written]
-    if all(written.doubtful for written in dates) or (len(dates) == 1 and not dates[0].year):
-        return []
-    if sum(written.year > 0 for written in dates) * 2 > len(dates):
-        starts = [start for start in starts if start.written and not start.written.doubtful]
-    if kind == "row":
-        starts[0] = starts[0]._replace(above=_table_top(data, starts[0].offset))
-    return starts
-
-
-def _table_row(text: str, found: re.Match[bytes]) -> Start | None:
-    cells = [cell.strip() for cell in text.strip("|").split("|")]
-    for index, cell in enumerate(cells[:2]):
-        written = find_date(cell)
-        if written and leads_with_date(cell, written):
-            title = max(cells[index + 1 :], key=lambda cell: sum(map(str.isalpha, cell)), default="")
-            return Start(found.start(), found.end() + 1, title_of(title, None), written)
-    return None
-
-
-def _table_top(data: bytes, offset: int) -> int:
-    while offset:
-        previous = data.rfind(b"\n", 0, offset - 1) + 1
-        if b"|" not in data[previous:offset]:
-            break
-        offset = previous
-    return offset
+def _prevailing(series: Series, headings: list[Heading]) -> Series:
+    """Those that take in most headings of their level. A page about something else has a few that look alike."""
+    siblings = Counter(heading.level for heading in headings)
+    return defaultdict(set, {key: found for key, found in series.items() if len(found) > max(1, siblings[key[0]] / 2)})
