@@ -124,12 +124,15 @@ def _last_entry_by_hand(workspace: Workspace, commits: list[Commit], left: list[
 
 def _since_entry_by_hand(workspace: Workspace, unrecorded: Unrecorded) -> Unrecorded:
     """An entry written by hand and not yet committed covers what is older than the log's last save."""
-    committed = dict(workspace.git.status.dirty).get(workspace.log_name)
-    stamp = stamp_of(workspace.log_path)
-    if not committed or not stamp or workspace.store.kept("written", stamp):
+    git, stamp = workspace.git, stamp_of(workspace.log_path)
+
+    def has_new_entry() -> bool:
+        committed = dict(git.status_of(workspace.log_name).dirty).get(workspace.log_name)
+        return bool(committed and carried_by(workspace, committed, None).hand_written)
+
+    if not stamp or workspace.store.kept("written", stamp):
         return unrecorded
-    key = committed + stamp
-    if not workspace.store.cached("by-hand", key, lambda: carried_by(workspace, committed, None).hand_written):
+    if not workspace.store.cached("by-hand", git.status.head + stamp, has_new_entry):
         return unrecorded
     saved = workspace.log_path.stat().st_mtime
 

@@ -28,7 +28,7 @@ def after_merge(workspace: Workspace) -> str:
 
 def before_push(workspace: Workspace) -> str:
     unrecorded = unrecorded_work(workspace)
-    dirty = dict(workspace.git.status.dirty)
+    dirty = dict(workspace.git.status_of(workspace.handoff_name, workspace.log_name).dirty)
     # Changes that are not committed are not being pushed either.
     if unrecorded.commits:
         return f'unrecorded work ({work.in_brief(unrecorded)}); run `handoff end "Title" --commit` and push again'

@@ -61,7 +61,7 @@ def resolve(workspace: Workspace) -> dict[str, int]:
     with locked(workspace.store):
         for kind, file in ((LOG, workspace.read_log()), (HANDOFF, workspace.read_handoff())):
             name = workspace.relative(file.path)
-            is_unmerged = name in workspace.git.status.unmerged
+            is_unmerged = bool(workspace.git.status_of(name).unmerged)
             sides = _sides(workspace, name, file, is_unmerged)
             if sides is None:
                 continue

@@ -61,6 +61,8 @@ class Git:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.exists = os.path.lexists(root / ".git")
+        # Without its lock git cannot note that a file is unchanged, and may hash a large log on every call.
+        self.unwatched = ""
 
     def output(self, *arguments: str, feed: bytes = b"") -> bytes | None:
         """None if git fails."""
@@ -167,11 +169,18 @@ class Git:
 
     @cached_property
     def status(self) -> Status:
+        """Of everything but `unwatched`."""
+        return self._status([f":(exclude,literal){self.unwatched}"] if self.unwatched else [])
+
+    def status_of(self, *paths: str) -> Status:
+        return self._status(literal(paths))
+
+    def _status(self, pathspecs: list[str]) -> Status:
         options = ("--porcelain=v2", "--branch", "-z", "--no-renames", "-uall", "--ignore-submodules=dirty")
         headers: dict[str, str] = {}
         dirty: dict[str, str] = {}
         unmerged = []
-        for record in self.paths("status", *options):
+        for record in self.paths("status", *options, "--", *pathspecs):
             if record[0] == "#":
                 name, _, value = record[2:].partition(" ")
                 headers[name] = "" if value in ("(initial)", "(detached)") else value

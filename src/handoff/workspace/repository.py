@@ -46,6 +46,7 @@ class Workspace:
         self.store = Store(root, self.git)
         self.handoff_path = self.markdown_path(self.config.handoff)
         self.log_path = self.markdown_path(self.config.worklog)
+        self.git.unwatched = self.log_name
         self._parsed: tuple[str, Worklog] | None = None
         names = {self.handoff_path.name.upper(), self.log_path.name.upper()}
         if self.handoff_path == self.log_path or names & {name.upper() for name in INSTRUCTION_NAMES}:
