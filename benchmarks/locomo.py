@@ -40,7 +40,8 @@ def scores(sample, semantic):
             gold = {int(number) for number in re.findall(r"D(\d+):", " ".join(item.get("evidence", [])))}
             if item["category"] > 4 or not gold:
                 continue
-            results = recall(open_workspace(Path(folder)), Question(item["question"], 5, semantic=semantic), print)
+            question = Question(item["question"], 5, semantic=semantic)
+            results = recall(open_workspace(Path(folder)), question, lambda remark: None)
             found = [sessions[hit.line] for hit in results.entries]
             yield bool(found) and found[0] in gold, len(gold & set(found)) / len(gold)
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 from zlib import crc32
@@ -17,7 +17,9 @@ _LAYOUT = str.maketrans("", "", " \t,;()'\"\\")
 EDGE = ""  # the key of the start or end of a file
 
 
+@lru_cache(maxsize=4096)
 def line_key(line: str) -> str:
+    """Short, so different lines can share one. A key only ever picks candidates."""
     return base32(crc32(line.encode()), 4)
 
 
@@ -46,8 +48,8 @@ class Source:
         places: dict[str, list[int]] = defaultdict(list)
         for number, line in enumerate(lines):
             if line:
-                places[line].append(number)
-        return {line_key(line): numbers for line, numbers in places.items()}
+                places[line_key(line)].append(number)
+        return dict(places)
 
     @cached_property
     def _loose(self) -> tuple[str, list[int], dict[int, int]]:
