@@ -6,6 +6,7 @@ import pty
 import shlex
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 from demo import FIRST_SUMMARY, MONEY
 from rich.console import Console
@@ -40,7 +41,9 @@ def main(target):
             console.print(
                 Text(f"$ handoff {shlex.join(arguments)}", "bold magenta"), on_terminal(box, arguments), "", sep="\n"
             )
-    console.save_svg(target, title="handoff", unique_id="handoff")
+    picture = console.export_svg(title="handoff", unique_id="handoff")
+    # Some viewers drop leading spaces otherwise.
+    Path(target).write_text(picture.replace("<text ", '<text xml:space="preserve" '), encoding="utf-8")
 
 
 if __name__ == "__main__":
