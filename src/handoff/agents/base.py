@@ -14,6 +14,7 @@ ALLOWED_COMMANDS = (
     *("end", "note", "remember", "confirm", "forget"),
 )
 MCP_SERVER = {"command": "handoff", "args": ["mcp"]}
+KeyPath = tuple[str | int, ...]
 Payload = dict[str, Any]
 
 
@@ -21,8 +22,8 @@ class JsonSettings(NamedTuple):
     """Our entries in a JSON file that the user shares."""
 
     file: str
-    items: dict[tuple[str, ...], list[Any]] = {}  # added to the list at each path  # noqa: RUF012
-    members: dict[tuple[str, ...], Any] = {}  # set at each path  # noqa: RUF012
+    items: dict[KeyPath, list[Any]] = {}  # added to the list at each path  # noqa: RUF012
+    members: dict[KeyPath, Any] = {}  # set at each path  # noqa: RUF012
     scaffold: dict[str, Any] = {}  # what a new file starts with  # noqa: RUF012
     allows_comments: bool = False
 
@@ -86,7 +87,7 @@ class Agent:
         return {"hooks": [{"type": "command", "command": self.command(event), "timeout": timeout}]}
 
     def hooks(self) -> Settings:
-        items: dict[tuple[str, ...], list[Any]]
+        items: dict[KeyPath, list[Any]]
         items = {("hooks", theirs): [self.handler(ours)] for ours, theirs in self.events.items()}
         return JsonSettings(self.hook_file, items, scaffold=self.scaffold, allows_comments=self.allows_comments)
 

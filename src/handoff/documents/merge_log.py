@@ -2,6 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 from handoff.documents.conflicts import Merged, Sides, marked
@@ -44,11 +45,7 @@ def merge_logs(sides: Sides, merge_text: TextMerge) -> Merged:
         clean &= is_clean
         if text.strip():
             result.append(unit._replace(text=text))
-    neighbours = {
-        (upper.key, lower.key): upper.text
-        for units in (theirs, ours)
-        for upper, lower in zip(units, units[1:], strict=False)  # noqa: RUF007
-    }
+    neighbours = {(upper.key, lower.key): upper.text for units in (theirs, ours) for upper, lower in pairwise(units)}
     return Merged(_assembled(result, neighbours), clean)
 
 

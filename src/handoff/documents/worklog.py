@@ -10,7 +10,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from datetime import UTC, timezone
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from handoff.documents import markdown
@@ -146,8 +146,12 @@ def _entry_end(data: bytes, start: int, limit: int) -> int:
     return limit
 
 
+def _shifted(spans: list[Span], offset: int) -> list[Span]:
+    return [(start + offset, end + offset, identity, title, date) for start, end, identity, title, date in spans]
+
+
 def _placed(spans: list[Span], offset: int) -> list[Entry]:
-    return [Entry(start + offset, end + offset, *rest) for start, end, *rest in spans]  # type: ignore[arg-type]
+    return [Entry(*span) for span in _shifted(spans, offset)]
 
 
 def _added_by_hand(data: bytes, ours: list[Entry]) -> tuple[list[Entry], list[tuple[int, int]]]:
@@ -158,7 +162,7 @@ def _added_by_hand(data: bytes, ours: list[Entry]) -> tuple[list[Entry], list[tu
     begin = preamble.find(ENTRIES_MARK)
     added = _placed(sections_of(preamble[max(begin, 0) :], dated_only=begin < 0), max(begin, 0))
     pieces = [(0, added[0].start if added else len(preamble))]
-    for upper, lower in zip(ours, ours[1:], strict=False):  # noqa: RUF007
+    for upper, lower in pairwise(ours):
         if upper.end < lower.start:
             between = _placed(sections_of(data[upper.end : lower.start], dated_only=False), upper.end)
             added += between
@@ -181,7 +185,7 @@ def _adopted(
         # A log made from our template says where its entries start and which way they run.
         begin = text.find(b"\n", begin) + 1 or len(text)
         if text.count(b"\n## ", begin - 1) > len(spans) or (spans and spans[0][0] < begin):
-            spans = [(a + begin, b + begin, *rest) for a, b, *rest in sections_of(text[begin:], False)]  # type: ignore[misc]
+            spans = _shifted(sections_of(text[begin:], dated_only=False), begin)
         top = max(top, begin) if spans else len(text)
         top = min(top, spans[0][0]) if spans else top
         dates = [span[4] for span in spans if span[4]]

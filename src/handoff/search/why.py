@@ -11,7 +11,7 @@ from handoff.documents.fact_lines import parse_place
 from handoff.documents.worklog import Entry, Worklog
 from handoff.errors import HandoffError
 from handoff.facts.ledger import standing_facts
-from handoff.facts.status import check_facts
+from handoff.facts.status import EXPIRED, Checked, check_facts
 from handoff.history import accounts
 from handoff.history.carried import carried_by
 from handoff.history.commits import Commit, read_commits
@@ -46,14 +46,14 @@ def why(workspace: Workspace, typed: str, most: int) -> Results:
         for record, passage in zip(records, passages, strict=True)
     ]
     cited = [fact for fact in standing if fact.citations]
-    facts = [item for item in check_facts(workspace, cited, now) if item.cites(path) and item.status != "expired"]
-    if lines:
-        facts.sort(
-            key=lambda item: (
-                not any(f.path == path and f.start <= lines[-1] and lines[0] <= f.end for f in item.findings)
-            )
-        )
+    facts = [item for item in check_facts(workspace, cited, now) if item.cites(path) and item.status != EXPIRED]
+    facts.sort(key=lambda item: not _cites_lines(item, path, lines))
     return Results(hits, facts, conflict=conflict_line(log.data))
+
+
+def _cites_lines(item: Checked, path: str, lines: range | None) -> bool:
+    here = (found for found in item.findings if found.path == path)
+    return lines is not None and any(found.start <= lines[-1] and lines[0] <= found.end for found in here)
 
 
 def _require_lines(workspace: Workspace, path: str, lines: range) -> None:
@@ -124,20 +124,7 @@ def _recording(workspace: Workspace, log: Worklog, commit: Commit, names: set[st
     work = commit._replace(changes=[change for change in commit.changes if not workspace.is_own(change.path)])
     token = accounts.commit_token(work)
     steps = [accounts.tokens_of([change]) for change in work.changes if change.path in names]
-    by_hash = re.compile(rb"\b" + commit.hash[:7].encode())
-    found = []
-    for entry in log.newest_first:
-        if not entry.marks:
-            if log.data.find(commit.hash[:7].encode(), entry.start, entry.end) >= 0 and by_hash.search(
-                log.data, entry.start, entry.end
-            ):
-                found.append(entry)
-        elif any(part.encode() in entry.marks for part in (token[:5], *steps)) or b" span=" in entry.marks:
-            marks = parse_marks(entry.marks.decode())
-            is_listed = any(other[:5] == token[:5] for other in accounts.listed(marks, "commits"))
-            made_it = any(step in marks.get("files", "") + marks.get("dirty", "") for step in steps)
-            if made_it or ((is_listed or commit.authored in accounts.span(marks)) and _names_any(marks, names)):
-                found.append(entry)
+    found = [entry for entry in log.newest_first if _tells_of(log, entry, commit, token, steps, names)]
     sightings = [
         entry for entry in found if any(step in parse_marks(entry.marks.decode()).get("dirty", "") for step in steps)
     ]
@@ -153,6 +140,18 @@ def _recording(workspace: Workspace, log: Worklog, commit: Commit, names: set[st
         seen = [step[:7].encode() for step in steps]
         found = _first_to_see([entry for entry in log.newest_first if any(step in entry.marks for step in seen)])
     yield from found
+
+
+def _tells_of(log: Worklog, entry: Entry, commit: Commit, token: str, steps: list[str], names: set[str]) -> bool:
+    """A hand-written entry can only name the commit. Ours know it by its identity, or by what it did to the file."""
+    if not entry.marks:
+        return log.data.find(commit.hash[:7].encode(), entry.start, entry.end) >= 0
+    if not any(part.encode() in entry.marks for part in (token[:5], " span=", *steps)):
+        return False
+    marks = parse_marks(entry.marks.decode())
+    is_listed = any(other[:5] == token[:5] for other in accounts.listed(marks, "commits"))
+    made_it = any(step in marks.get("files", "") + marks.get("dirty", "") for step in steps)
+    return made_it or ((is_listed or commit.authored in accounts.span(marks)) and _names_any(marks, names))
 
 
 def _first_to_see(newest_first: list[Entry]) -> list[Entry]:

@@ -74,9 +74,8 @@ def _end(draft: Draft, summary: Summary, auto: bool, dry_run: bool) -> Ended:
     if (lost := rewriting.about_to_be_lost(draft, handoff)).strip():
         sections[entries.RESCUED] = [markdown.verbatim(draft.scrub(lost))]
     marks = work.account_for(workspace, own, left_out, draft.entry.marks) | {"said": _said(draft, summary, handoff)}
-    entry = draft.entry_with(
-        entries.AUTO if auto and not summary.tells_of_work else entries.END, title, sections, marks
-    )
+    kind = entries.AUTO if auto and not summary.tells_of_work else entries.END
+    entry = draft.entry_with(kind, title, sections, marks)
     tells_of_work = summary.tells_of_work or bool(sections[entries.DONE]) or draft.entry.kind == entries.NOTE
     handoff = handoff.with_last(rewriting.last_session(draft, read_alone(entry), tells_of_work, own or to_rebuild))
 

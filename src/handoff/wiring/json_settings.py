@@ -4,9 +4,9 @@ import json
 import re
 from typing import Any
 
-from handoff.agents.base import JsonSettings
+from handoff.agents.base import JsonSettings, KeyPath
 from handoff.wiring import jsonc
-from handoff.wiring.jsonc import KeyPath, Node
+from handoff.wiring.jsonc import Node
 
 # By path, the space inside each container that was empty before we filled it.
 Empties = dict[str, str]
@@ -49,7 +49,7 @@ def _upgraded(text: str, settings: JsonSettings) -> str:
     while wanted:
         root, seen = jsonc.parse(text), set()
         for node in (node for node in root.walk() if _is_handler(node.value)):
-            handler = wanted.get(node.path[:2])  # type: ignore[arg-type]
+            handler = wanted.get(node.path[:2])
             if handler is None or node.path[:2] in seen:
                 text = _pruned(text, node.path, {})
                 break
@@ -62,19 +62,19 @@ def _upgraded(text: str, settings: JsonSettings) -> str:
     return text
 
 
-def _added(text: str, path: tuple[str, ...], value: Any, into_list: bool) -> str:
+def _added(text: str, path: KeyPath, value: Any, into_list: bool) -> str:
     root = jsonc.parse(text)
     depth = max(depth for depth in range(len(path) + 1) if root.at(path[:depth]))
     parent = root.at(path[:depth])
     assert parent is not None
     expected = list if into_list and depth == len(path) else dict
     if not isinstance(parent.value, expected):
-        raise ValueError(f"`{'.'.join(path[:depth])}` is not {'a list' if expected is list else 'an object'}")
+        raise ValueError(f"`{'.'.join(map(str, path[:depth]))}` is not {'a list' if expected is list else 'an object'}")
     if expected is list:
         return jsonc.append(text, parent, None, value[0])
     for key in reversed(path[depth + 1 :]):
         value = {key: value}
-    return jsonc.append(text, parent, path[depth], value)
+    return jsonc.append(text, parent, str(path[depth]), value)
 
 
 def _ours(root: Node, settings: JsonSettings) -> list[Node]:
@@ -83,8 +83,8 @@ def _ours(root: Node, settings: JsonSettings) -> list[Node]:
         node
         for node in root.walk()
         if (has_hooks and _is_handler(node.value))
-        or (node.path in settings.members and node.value == settings.members[node.path])  # type: ignore[index]
-        or node.value in settings.items.get(node.path[:-1], ())  # type: ignore[arg-type]
+        or (node.path in settings.members and node.value == settings.members[node.path])
+        or node.value in settings.items.get(node.path[:-1], ())
     ]
 
 

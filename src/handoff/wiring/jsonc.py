@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from handoff.agents.base import KeyPath
 from handoff.documents.splice import newline_of
 
 _BLANK = re.compile(r"(?:\s+|//[^\n]*|/\*.*?\*/)*", re.DOTALL)
 _SCALAR = re.compile(r'"(?:[^"\\\n]|\\.)*"|[-+.\w]+')
-KeyPath = tuple[str | int, ...]
 
 
 class Node(NamedTuple):
