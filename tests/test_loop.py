@@ -336,3 +336,9 @@ def test_only_hand_written_text_is_kept_from_the_handoff(repo):
     repo.run("end", "Three")
     repo.run("end", "Four", "--state", "green")
     assert "## Current state\nsafe to deploy" in repo.entries()[0]["text"]
+
+
+def test_two_agents_with_one_session_id_get_an_entry_each(repo):
+    for agent in ("claude", "codex"):
+        repo.run("end", agent, "--agent", agent, "--session", "1")
+    assert [(entry["title"], entry["agent"]) for entry in repo.entries()] == [("codex", "codex"), ("claude", "claude")]

@@ -113,6 +113,8 @@ def prune(store: Store, now: datetime) -> None:
 
 def renewed(earlier: Session | None, caller: Caller, now: datetime) -> Session:
     """The session that a caller is in: the earlier one, or a new one if that has been idle too long."""
+    if earlier and earlier.agent and caller.agent not in ("", earlier.agent):
+        earlier = None  # another agent's session that happens to have this id
     if earlier and not earlier.is_idle(now):
         earlier.agent = earlier.agent or caller.agent
         return earlier
