@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from datetime import datetime
+from pathlib import Path
 
 from handoff.documents.secrets import redact
 from handoff.documents.text import clean, clip, one_line
@@ -11,13 +12,17 @@ _ERRORS = "hook-errors.log"
 _MOST_ERRORS = 100
 
 
+def _fired_path(store: Store, hook: str) -> Path:
+    return store.path("fired-" + hook.replace(" ", "-"))
+
+
 def note_fired(store: Store, hook: str) -> None:
     with suppress(OSError):
-        store.path("fired-" + hook.replace(" ", "-")).touch()
+        _fired_path(store, hook).touch()
 
 
 def last_fired(store: Store, hook: str) -> datetime | None:
-    path = store.path("fired-" + hook.replace(" ", "-"))
+    path = _fired_path(store, hook)
     return datetime.fromtimestamp(path.stat().st_mtime) if path.exists() else None
 
 

@@ -45,6 +45,11 @@ class Record(NamedTuple):
     marks: dict[str, str]
     source: str
 
+    @classmethod
+    def unwritten(cls, entry_id: str = "") -> "Record":
+        """An entry that is not in the log yet."""
+        return cls(entry_id, None, "", 0, "", "", "", {}, "")
+
     @property
     def kind(self) -> str:
         return self.marks.get("kind", END)

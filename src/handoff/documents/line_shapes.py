@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from handoff.documents.dates import find_date
 from handoff.documents.heading_shapes import body_date
 from handoff.documents.headings import Skeleton, Start, read_line
+from handoff.documents.text import one_line
 from handoff.documents.titles import leads_with_date, title_of
 
 _LOG_SECTION = r"(?i)\W*(?:(?:work|session|activity|daily) ?)?(?:log|history|entries|journal|diary)\b"
@@ -85,7 +86,7 @@ def html_items(data: bytes, skeleton: Skeleton) -> list[Start]:
     for item in re.finditer(rb"(?m)^[ \t]*<li\b", data):
         top = data[item.start() : item.start() + 1200].partition(b"</li>")[0]
         if title := re.search(rb"<h\d[^<>]*>(.*)</h\d>", top):
-            written = find_date(" ".join(top.decode(errors="ignore").split()))
+            written = find_date(one_line(top.decode(errors="ignore")))
             dated = written if written and not written.is_brief else None
             starts.append(Start(item.start(), len(data), read_line(title[1])[0], dated, above=skeleton.body_start))
     return starts

@@ -3,6 +3,7 @@
 import re
 
 from handoff.documents.dates import Written
+from handoff.documents.text import one_line
 
 _WEEKDAY = (
     r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b\.?|[월화수목금토일]요일"
@@ -60,6 +61,6 @@ def title_of(line: str, written: Written | None) -> str:
 
 
 def _tidy(text: str) -> str:
-    text = " ".join(text.replace("**", "").split()).strip(_SEPARATORS.replace("/", ""))
+    text = one_line(text.replace("**", "")).strip(_SEPARATORS.replace("/", ""))
     wrapped = re.fullmatch(r"[(（\[【]([^()（）\[\]]*)[)）\]】]", text)
     return wrapped[1].strip() if wrapped else text

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from handoff.documents.text import one_line
+
 # Per topic: names in languages that use spaces, then Korean, Japanese and Chinese ones.
 # "Next" comes before "done", because "not done" holds "done".
 _NAMES = {
@@ -73,7 +75,7 @@ def topic_of(name: str, exact: bool = False) -> str | None:
     """The topic that a heading names. With `exact`, the heading may say nothing else."""
     name = unicodedata.normalize("NFKC", name[:200]).casefold().replace("’", "'")
     name = re.sub(r"\([^()]*\)|[*_`]", "", name)
-    name = re.sub(r"^(?:[\W\d]|[一二三四五六七八九十]、)+|\W+$", "", " ".join(name.split()))
+    name = re.sub(r"^(?:[\W\d]|[一二三四五六七八九十]、)+|\W+$", "", one_line(name))
     for topic, (spaced, unspaced) in _NAMES.items():
         if re.fullmatch(_QUALIFIERS + f"(?:{spaced})" + ("" if exact else _CONTINUATION), name):
             return topic

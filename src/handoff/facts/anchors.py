@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import NamedTuple
 from zlib import crc32
 
-from handoff.documents.secrets import redact
+from handoff.documents.secrets import REDACTED, redact
 from handoff.documents.text import base32, digest
 
 _MOST_SAMPLES = 4
@@ -173,7 +173,7 @@ def make_anchor(source: Source, start: int, length: int) -> Anchor:
     """The range must begin and end on lines that are not blank."""
     first, exact = line_key(source.lines[start].strip()), source.exact(start, length)
     last = start + length - 1
-    words = re.findall(r"[A-Za-z_]{3,}", redact("\n".join(source.lines[start : last + 1])).replace("[redacted]", ""))
+    words = re.findall(r"[A-Za-z_]{3,}", redact("\n".join(source.lines[start : last + 1])).replace(REDACTED, ""))
     others = [other for other in source.occurrences(first, length, exact) if other != start]
     return Anchor(
         length,

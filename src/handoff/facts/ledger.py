@@ -48,7 +48,7 @@ class Fact(NamedTuple):
 
 def new_fact(line: FactLine, record: Record | None = None) -> Fact:
     """With no record, a fact that is not in the log yet."""
-    record = record or Record("", None, "", 0, "", "", "", {}, "")
+    record = record or Record.unwritten()
     moment = instant(record.date)
     kind = line.kind or fact_lines.DEFAULT_KIND
     said = (line.id, redact(line.text), kind, redact(line.reason), line.citations, line.pinned, line.explicit)

@@ -83,7 +83,7 @@ def _term_rows(title: str, source: str) -> tuple[str, list[str]]:
 
 def synchronized(connection: sqlite3.Connection, workspace: Workspace, progress: Progress) -> State:
     """Bring the index up to date, and leave a read transaction open so that it stays so."""
-    stamp = stamp_of(workspace.log_path) + workspace.config.encoding
+    stamp = workspace.log_key(stamp_of(workspace.log_path))
     connection.execute("BEGIN")
     state = _state(connection)
     if state and state.stamp == stamp and workspace.has_settled_log:

@@ -4,7 +4,7 @@ import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from handoff.documents import markdown
-from handoff.documents.text import clip, one_line
+from handoff.documents.text import clip, one_line, size
 
 if TYPE_CHECKING:
     from handoff.facts.status import Checked
@@ -38,7 +38,7 @@ def excerpt(lines: list[str], statuses: dict[str, str], words: list[str]) -> str
         text = one_line(markdown.unescape(markdown.without_hidden(line))).removeprefix("- ")
         budget = _EXCERPT_BYTES // len(lines)
         first_hit = min((at for word in words if (at := text.casefold().find(word)) >= 0), default=0)
-        if len(text[:first_hit].encode()) > budget * 2 // 3 and len(text.encode()) > budget:
+        if size(text[:first_hit]) > budget * 2 // 3 and size(text) > budget:
             text = "…" + text[first_hit - budget // 12 :]
         labels = [f"[{statuses[name]}] " for name in fact_ids([line]) if name in statuses]
         parts.append("".join(labels) + clip(text, budget))

@@ -62,7 +62,7 @@ class Draft:
         self._refuse_if_unsafe()
         self.session = sessions.for_writer(workspace.store, caller, now)
         # The entry that this write goes into: the session's own while that is uncommitted, or else a new one.
-        self.entry = self._uncommitted_entry() or Record(make_id(), None, "", 0, "", "", "", {}, "")
+        self.entry = self._uncommitted_entry() or Record.unwritten(make_id())
         self.agent = self.entry.agent or caller.agent or (self.session.agent if self.session else "")
         self.statements = Statements(workspace, known_facts, self.remarks)
         self.facts = known_facts  # after `save`, with the new lines
