@@ -23,11 +23,12 @@ class Past(NamedTuple):
 class History:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
+        self._work_tree = Tree(workspace)
         self._trees: dict[str, Tree] = {}
 
     def past_of(self, cited: Cited, finding: Finding) -> Past | None:
         workspace, anchor = self._workspace, decode_anchor(cited.anchor)
-        if not anchor or not workspace.git.status.head or not Tree(workspace).may_read(cited.path):
+        if not anchor or not workspace.git.status.head or not self._work_tree.may_read(cited.path):
             return None
         paths = list(dict.fromkeys((finding.path, cited.path)))
         changed_in = ""

@@ -115,9 +115,11 @@ def _failing_since(
     workspace: Workspace, citations: list[Cited], findings: dict[Cited, Finding], cutoff: int
 ) -> set[Cited]:
     """The citations that no commit since `cutoff` would have passed. History that does not reach back says no."""
+    if not citations:
+        return set()
     git = workspace.git
-    oldest = citations and git.read("rev-list", "-1", "--first-parent", f"--before=@{max(cutoff, 0)} +0000", "HEAD")
-    if not oldest or not isinstance(oldest, str):
+    oldest = git.read("rev-list", "-1", "--first-parent", f"--before=@{max(cutoff, 0)} +0000", "HEAD")
+    if not oldest:
         return set()
 
     def compute() -> list[Cited]:

@@ -25,7 +25,7 @@ class Tree:
 
     def prepare(self, paths: Iterable[str]) -> None:
         """Decide which paths may be read. A log from a clone could cite `.env` to have it shown."""
-        real = {path: self._resolve(path) for path in set(paths) - self._real.keys()}
+        real = {path: self._resolve(path) for path in set(paths) if path not in self._real}
         ignored = set() if self._commit else self._workspace.git.ignored(list(filter(None, real.values())))
         self._real |= {path: None if name in ignored else name for path, name in real.items()}
 

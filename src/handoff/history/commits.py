@@ -63,10 +63,10 @@ def read_commits(git: Git, *arguments: str, revisions: Iterable[str] = ()) -> li
     return commits
 
 
-def commits_since(git: Git, frontier: Iterable[str], *arguments: str) -> list[Commit]:
+def commits_since(git: Git, frontier: Iterable[str]) -> list[Commit]:
     """The commits of HEAD that are not behind the frontier. Merges hold no work of their own."""
     excluded = [f"^{commit}" for commit in frontier if is_hash(commit)]
-    commits = read_commits(git, "--no-merges", f"-{MOST_COMMITS}", *arguments, revisions=["HEAD", *excluded])
+    commits = read_commits(git, "--no-merges", f"-{MOST_COMMITS}", revisions=["HEAD", *excluded])
     # A shallow clone's oldest commit seems to add every file.
     cut_off = git.shallow_commits
     return [commit for commit in commits if commit.hash not in cut_off]

@@ -45,7 +45,7 @@ def examine(workspace: Workspace) -> list[Finding]:
         *(_part(workspace, part, "has the block") for part in setup.instruction_parts(workspace, agents)),
     ]
     if workspace.git.exists:
-        findings += [_driver(workspace), *_git_hooks(workspace)]
+        findings += [_driver(workspace), *_git_hooks(workspace, agents)]
     if os.environ.get("HANDOFF_HOOKS"):
         findings.append(Finding(NOTE, "HANDOFF_HOOKS", "is set here; `off` silences every hook"))
     for agent in agents:
@@ -94,14 +94,14 @@ def _driver(workspace: Workspace) -> Finding:
     return Finding(OK, "merge driver", "is set up for both files")
 
 
-def _git_hooks(workspace: Workspace) -> Iterator[Finding]:
+def _git_hooks(workspace: Workspace, agents: list[Agent]) -> Iterator[Finding]:
     if manager := git_hooks.manager_of_hooks(workspace):
         fired = "; ".join(f"{event} {_history(workspace, f'git {event}')}" for event in EVENTS)
         yield Finding(NOTE, "git hooks", f"run by {manager[0]}: {fired}", "`handoff init` prints the lines to add")
         return
     findings = [_part(workspace, GitHookPart(workspace, e), _history(workspace, f"git {e}")) for e in EVENTS]
     # With no hooks at all, that was a choice: `init --no-hooks`.
-    if not setup.wired_agents(workspace) and all(finding.level == FAULT for finding in findings):
+    if not agents and all(finding.level == FAULT for finding in findings):
         yield Finding(NOTE, "git hooks", "are not installed", _INIT)
     else:
         yield from findings
