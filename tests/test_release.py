@@ -1,0 +1,53 @@
+"""A repository that release 0.1.0 wrote gives the answers that it gave then."""
+
+import json
+
+import pytest
+from released import NOW, QUESTIONS, restore
+from scratch import FIXTURES
+
+RELEASE = FIXTURES / "release-0.1.0"
+ANSWERS = json.loads((RELEASE / "answers.json").read_text(encoding="utf-8"))
+
+
+@pytest.fixture
+def lived_in(folder):
+    return restore(folder, RELEASE)
+
+
+def with_keys_of(released, answer):
+    """The answer without the keys that have been added since."""
+    if isinstance(released, dict) and isinstance(answer, dict):
+        return {key: with_keys_of(released[key], answer[key]) for key in released if key in answer}
+    if isinstance(released, list) and isinstance(answer, list) and len(released) == len(answer):
+        return list(map(with_keys_of, released, answer))
+    return answer
+
+
+def test_the_fixture_has_every_kind_of_entry_and_fact():
+    kinds = {entry["kind"] for entry in ANSWERS["log --all"]}
+    assert kinds == {"end", "auto", "rebuilt", "note", "facts", "hand-written"}
+    assert {fact["status"] for fact in ANSWERS["facts --all"]} == {"intact", "uncited", "changed", "gone", "retired"}
+
+
+@pytest.mark.parametrize("asked", QUESTIONS)
+def test_json_answers(lived_in, asked):
+    assert with_keys_of(ANSWERS[asked], lived_in.json(*asked.split(), at=NOW)) == ANSWERS[asked]
+
+
+def test_the_briefing_and_the_open_sessions_entry(lived_in):
+    assert lived_in.run("start", "--session", "open", at=NOW).stdout == (RELEASE / "briefing.md").read_bytes()
+    lived_in.run("end", "Quote commas", "--done", "Fields are quoted.", "--close", "3", "--session", "open", at=NOW)
+    assert b"## " + lived_in.bytes("WORKLOG.md").split(b"\n## ")[1] == (RELEASE / "entry.md").read_bytes()
+    assert len(lived_in.entries()) == len(ANSWERS["log --all"])
+
+
+def test_the_installed_hooks_and_the_driver_still_run(lived_in):
+    hooks = json.loads(lived_in.read(".claude/settings.json"))["hooks"]
+    start = hooks["SessionStart"][0]["hooks"][0]["command"]
+    assert "Quote commas" in lived_in.execute("sh", "-c", start, stdin='{"session_id": "new"}').out
+    lived_in.session("On main")
+    lived_in.git("checkout", "-q", "topic")
+    lived_in.session("On topic")
+    assert "HANDOFF.md has changed" in lived_in.execute("git", "merge", "-q", "main").err
+    assert {"On main", "On topic"} <= set(lived_in.titles())
