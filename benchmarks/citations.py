@@ -24,7 +24,8 @@ from urllib.parse import urljoin
 from handoff.facts.cite import cite
 from handoff.facts.locate import INTACT, locate_all
 from handoff.facts.trees import Tree
-from handoff.workspace.repository import Workspace
+from handoff.memory.memory import Memory
+from handoff.project.project import Project
 
 RANGES = 500
 
@@ -95,9 +96,9 @@ def main():
         git(folder, "init", "-q")
         git(folder, "add", "-A")
         git(folder, "-c", "user.name=bench", "-c", "user.email=bench@example.com", "commit", "-qm", "old")
-        workspace = Workspace(folder)
-        tree = Tree(workspace)
-        citations = [cite(workspace, tree, place) for place in random_places(folder, arguments.seed)]
+        memory = Memory(Project(folder))
+        tree = Tree(memory)
+        citations = [cite(memory, tree, place) for place in random_places(folder, arguments.seed)]
         texts_then = [text_at(folder, cited) for cited in citations]
 
         for path in folder.iterdir():
@@ -106,7 +107,7 @@ def main():
         unpack_release(arguments.package, arguments.new, folder)
         git(folder, "add", "-A")
         files = hunks_by_file(folder)
-        findings = locate_all(Tree(Workspace(folder)), citations)
+        findings = locate_all(Tree(Memory(Project(folder))), citations)
         texts_now = [text_at(folder, found) if found.verdict == INTACT else None for found in findings]
 
     tally = Counter()

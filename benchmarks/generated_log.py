@@ -4,9 +4,11 @@ import random
 from datetime import datetime, timedelta
 from itertools import accumulate, product
 
-from handoff.documents import entry, fact_lines
-from handoff.documents.text import make_id
-from handoff.workspace.templates import template
+from handoff.formats import fact_line
+from handoff.formats.entry import Byline, Entry, Section
+from handoff.formats.marks import Marks
+from handoff.project.templates import template
+from handoff.text.ids import make_id
 
 _REAL = "refund cache retry index token queue schema worker timeout deploy parser session 환불 배포 오류 테스트"
 _SYLLABLES = ("ba", "ce", "di", "fo", "gu", "ka", "le", "mi", "no", "pu", "ra", "se", "ti", "vo", "zu", "lan", "mor")
@@ -27,18 +29,19 @@ def generate(lines, by_hand=False):
     parts, total = [template("WORKLOG.md") if not by_hand else "# Worklog\n"], 0
     moment = datetime.now().astimezone() - timedelta(hours=3)
     while total < lines:
-        sections = {entry.DONE: bullets(5), entry.DECISIONS: bullets(2), entry.STATE: [sentence(15)]}
-        sections |= {entry.NEXT: bullets(2), entry.CHANGES: [f"- Files: `src/{chooser.choice(WORDS)}.py`"]}
+        sections = {Section.DONE: bullets(5), Section.DECISIONS: bullets(2), Section.STATE: [sentence(15)]}
+        sections |= {Section.NEXT: bullets(2), Section.CHANGES: [f"- Files: `src/{chooser.choice(WORDS)}.py`"]}
         seed = str(total).encode()
         if by_hand:
-            head = f"## {moment:%Y-%m-%d} — {sentence(5)}"
+            body = ("\n".join([f"### {name}", *lines]) for name, lines in sections.items())
+            parts.append("\n\n".join([f"## {moment:%Y-%m-%d} — {sentence(5)}", *body]) + "\n")
         else:
             marks = {"id": make_id(seed), "kind": "end", "by": "abcde", "head": chooser.randbytes(6).hex()}
-            head = entry.render_head(moment, sentence(5), entry.Byline("claude", "You", "main", "4be1c09"), marks)
+            title, byline = sentence(5), Byline(agent="claude", author="You", branch="main", commit="4be1c09")
             if chooser.random() < 0.25:
-                fact = fact_lines.FactLine(fact_lines.STATED, make_id(seed + b"fact"), sentence(10))
-                sections[entry.LEARNED] = [fact_lines.render_line(fact)]
-        parts.append(entry.compose(head, sections))
+                fact = fact_line.FactLine(fact_line.STATED, make_id(seed + b"fact"), sentence(10))
+                sections[Section.LEARNED] = [fact_line.render_line(fact)]
+            parts.append(Entry(marks["id"]).written(moment, title, byline, Marks(marks), sections).source + "\n")
         total += parts[-1].count("\n") + 1
         moment -= timedelta(hours=4)
     return "\n".join(parts)

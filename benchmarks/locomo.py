@@ -15,8 +15,8 @@ from datetime import datetime
 from pathlib import Path
 from statistics import mean
 
+from handoff.memory.memory import open_memory
 from handoff.search.recall import Question, recall
-from handoff.workspace.repository import open_workspace
 
 
 def as_log(conversation):
@@ -41,7 +41,7 @@ def scores(sample, semantic):
             if item["category"] > 4 or not gold:
                 continue
             question = Question(item["question"], 5, semantic=semantic)
-            results = recall(open_workspace(Path(folder)), question, lambda remark: None)
+            results = recall(open_memory(Path(folder)), question, lambda remark: None)
             found = [sessions[hit.line] for hit in results.entries]
             yield bool(found) and found[0] in gold, len(gold & set(found)) / len(gold)
 

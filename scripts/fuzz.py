@@ -9,21 +9,25 @@ import time
 from datetime import UTC, date, datetime
 from pathlib import Path
 
-from handoff.documents import entry, fact_lines, handoff_file, markdown
-from handoff.documents.conflicts import Merged, Sides
-from handoff.documents.handoff_reader import parse_handoff
-from handoff.documents.merge_handoff import merge_handoffs
-from handoff.documents.merge_log import merge_logs
-from handoff.documents.periods import split_period
-from handoff.documents.secrets import redact
-from handoff.documents.splice import prepend
-from handoff.documents.summary_reader import parse_summary
-from handoff.documents.text import clean
-from handoff.documents.words import terms
-from handoff.documents.worklog import Worklog
+from handoff.formats import handoff_file
+from handoff.formats.conflicts import Merged, Sides
+from handoff.formats.entry import Byline, Entry, Section
+from handoff.formats.handoff_reader import parse_handoff
+from handoff.formats.marks import Marks
+from handoff.formats.merge.handoff import merge_handoffs
+from handoff.formats.merge.log import merge_logs
+from handoff.formats.splice import prepend
+from handoff.formats.summary_reader import parse_summary
+from handoff.formats.worklog import Worklog
+from handoff.search.periods import split_period
+from handoff.search.terms import terms
+from handoff.text import markdown
+from handoff.text.secrets import redact
+from handoff.text.strings import clean
 
-HEAD = entry.render_head(datetime(2026, 1, 2, tzinfo=UTC), "New", entry.Byline("a"), {"id": "fuzzfuzz", "kind": "end"})
-ENTRY = entry.compose(HEAD, {entry.DONE: ["- x"], entry.LEARNED: ["- y (`a:1`) <!-- handoff fact=abc at=1.a -->"]})
+SAID = {Section.DONE: ["- x"], Section.LEARNED: ["- y (`a:1`) <!-- handoff fact=abc at=1.a -->"]}
+MARKS = Marks({"id": "fuzzfuzz", "kind": "end"})
+ENTRY = Entry("fuzzfuzz").written(datetime(2026, 1, 2, tzinfo=UTC), "New", Byline("a"), MARKS, SAID).source + "\n"
 HANDOFF = handoff_file.blank()._replace(meta={"entry": "a"}, last="**x**", state="s", tasks=["a", "b\nc"], keep=["k"])
 SEEDS = [path.read_text(encoding="utf-8") for path in (Path(__file__).parent.parent / "tests/fixtures").rglob("*.md")]
 SEEDS += [
@@ -81,11 +85,11 @@ def side_by_side(sides):
 
 def exercise(text, other, base):
     log = Worklog(text.encode())
-    for record in map(log.read, log.newest_first):
-        fact_lines.parse_lines(record.source)
-        assert record.text is not None and record.label is not None
+    for entry in log.entries():
+        assert "\n".join(section.text for section in entry.sections) == entry.source
+        assert None not in (entry.facts, entry.text, entry.label)
     longer = Worklog(prepend(log.data, log.top, [ENTRY]))
-    assert [longer.source(found) for found in longer.entries if found.id == "fuzzfuzz"] == [ENTRY.strip()]
+    assert [longer.source(found) for found in longer.spans if found.id == "fuzzfuzz"] == [ENTRY.strip()]
     assert markdown.unescape(markdown.escape(clean(text))) == clean(text)
     parse_summary(text).mapped(redact).titled()
     handoff_file.render(parse_handoff(text))

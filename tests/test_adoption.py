@@ -5,7 +5,7 @@ import csv
 import pytest
 from scratch import FIXTURES, is_one_insertion
 
-from handoff.documents.worklog import Worklog
+from handoff.formats.worklog import Worklog
 
 with (FIXTURES / "logs" / "expected.tsv").open(encoding="utf-8") as table:
     EXPECTED = list(csv.DictReader(table, delimiter="\t"))

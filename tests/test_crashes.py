@@ -6,6 +6,9 @@ import sys
 import pytest
 from scratch import Repo, posix_only
 
+from handoff.project.lock import locked
+from handoff.project.project import Project
+
 # Runs the real command, and strikes at its Nth step that touches the disk.
 SABOTEUR = """
 import errno, os, signal, sys
@@ -109,16 +112,14 @@ def test_the_lock_gives_up_and_dies_with_its_holder(in_process):
     import subprocess
 
     from handoff import HandoffError
-    from handoff.workspace.lock import locked
-    from handoff.workspace.repository import open_workspace
 
     hold = (
-        "from handoff.workspace import lock, repository\n"
-        "with lock.locked(repository.open_workspace().store): print(flush=True); input()"
+        "from handoff.project import lock, project\n"
+        "with lock.locked(project.Project('.').store): print(flush=True); input()"
     )
     with subprocess.Popen([sys.executable, "-c", hold], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
         holder.stdout.readline()
-        with pytest.raises(HandoffError, match="held the lock"), locked(open_workspace().store, patience=0.1):
+        with pytest.raises(HandoffError, match="held the lock"), locked(Project(in_process.path).store, patience=0.1):
             pass
         holder.kill()
     in_process.run("end", "After")
@@ -147,8 +148,10 @@ def test_links_and_modes_stay(bare):
 def test_reading_does_not_touch_gits_index(repo):
     (repo.path / "app.py").touch()
     before = (repo.path / ".git/index").stat().st_mtime_ns
-    for command in ("start", "end x", "why app.py:1", "facts --diff main"):
-        repo.run(*command.split(), code=None)
+    repo.run("start")
+    repo.run("end", "Greeted in app.py", "--learned", "Greets `app.py:1`")
+    assert "Greeted" in repo.run("why", "app.py:1").out
+    assert "no fact cites that" in repo.run("facts", "--diff", "main").err
     assert (repo.path / ".git/index").stat().st_mtime_ns == before
 
 

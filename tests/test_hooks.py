@@ -224,16 +224,29 @@ def test_a_payload_with_byte_order_marks_on_a_pipe_left_open(wired):
 
 
 @pytest.mark.parametrize("event", ["start", "prompt", "stop"])
-def test_the_hook_path_imports_nothing_heavy(wired, event):
+@pytest.mark.parametrize("caches", ["warm", "deleted", "outdated by a hand edit"])
+def test_the_hook_path_imports_nothing_heavy(wired, event, caches):
     wired.run("remember", "Greets", "--cite", "app.py:1")
     Replay(wired, "claude").begin()
     wired.commit("work", {"a.py": "1"})
-    command = [sys.executable, "-X", "importtime", "-m", "handoff", "hook", "claude", event]
-    result = wired.execute(*command, stdin='{"session_id": "s1"}', env={"HANDOFF_NOW": "2026-03-01T10:01:00Z"})
-    imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in result.err.splitlines()}
-    assert bool(result.out) == (event != "prompt")
-    assert "handoff" in imported
-    assert not imported & {"typer", "rich", "git", "markdown_it", "frontmatter", "yaml", "sqlite3", "dataclasses"}
+    for cache in wired.path.glob(".handoff/cache-*") if caches == "deleted" else ():
+        cache.unlink()
+    if caches == "outdated by a hand edit":
+        wired.edit("HANDOFF.md", "The open task", "The edited task")
+        wired.edit("WORKLOG.md", "The open task", "The edited task")
+
+    def heavy_imports():
+        command = [sys.executable, "-X", "importtime", "-m", "handoff", "hook", "claude", event]
+        result = wired.execute(*command, stdin='{"session_id": "s1"}', env={"HANDOFF_NOW": "2026-03-01T10:01:00Z"})
+        imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in result.err.splitlines()}
+        assert "handoff" in imported
+        heavy = {"typer", "rich", "git", "regex", "markdown_it", "frontmatter", "yaml", "sqlite3", "dataclasses"}
+        return bool(result.out), imported & heavy
+
+    # Only the start hook reads the handoff, and it takes the libraries to do so once for each version of it.
+    readers = {"markdown_it", "frontmatter", "yaml", "dataclasses"} if event == "start" and caches != "warm" else set()
+    assert heavy_imports() == (event != "prompt", readers)
+    assert heavy_imports()[1] == set()
 
 
 def commit_output(repo, name):

@@ -1,5 +1,6 @@
 """The docs are true, and the package works once installed."""
 
+import ast
 import os
 import re
 import shlex
@@ -46,7 +47,7 @@ def test_the_demo_plays(folder):
 
 
 def test_the_public_names(folder):
-    assert handoff.__all__ == ["HandoffError", "__version__"]
+    assert handoff.__all__ == ["HandoffError", "__version__", "open"]
     assert folder.run("--version").out == f"handoff {handoff.__version__}\n"
 
 
@@ -63,3 +64,15 @@ def test_the_built_wheel_has_its_templates(bare, tmp_path):
     bare.run("init", "--agent", "all")
     bare.run("end", "From the wheel", "--next", "Go on")
     assert "1. Go on" in bare.run("start").out
+
+
+def test_our_own_imports_stand_at_the_top():
+    deferred = [
+        f"{path.relative_to(PROJECT / 'src/handoff').as_posix()}: {node.module}"
+        for path in (PROJECT / "src").rglob("*.py")
+        for function in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(function, ast.FunctionDef)
+        for node in ast.walk(function)
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("handoff")
+    ]
+    assert 0 < len(deferred) <= 10, deferred

@@ -7,19 +7,22 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from scratch import FIXTURES, is_one_insertion
 
-from handoff.documents import entry, handoff_file, markdown
-from handoff.documents.conflicts import Sides, conflict_line
-from handoff.documents.handoff_reader import parse_handoff
-from handoff.documents.merge_handoff import merge_handoffs
-from handoff.documents.merge_log import merge_logs
-from handoff.documents.splice import prepend
-from handoff.documents.summary import Summary
-from handoff.documents.text import clean
-from handoff.documents.worklog import Worklog
-from handoff.session.ending import end_session
-from handoff.session.sessions import Caller
-from handoff.workspace.git import merge_text
-from handoff.workspace.repository import open_workspace
+from handoff.formats import handoff_file
+from handoff.formats.conflicts import Sides, conflict_line
+from handoff.formats.entry import Byline, Entry, Section
+from handoff.formats.handoff_reader import parse_handoff
+from handoff.formats.marks import Marks
+from handoff.formats.merge.handoff import merge_handoffs
+from handoff.formats.merge.log import merge_logs
+from handoff.formats.splice import prepend
+from handoff.formats.summary import Summary
+from handoff.formats.worklog import Worklog
+from handoff.memory.memory import open_memory
+from handoff.project.git import merge_text
+from handoff.recording.end import end_session
+from handoff.sessions.session import Caller
+from handoff.text import markdown
+from handoff.text.strings import clean
 
 TRAPS = [
     *("\n", "\n\n", "  ", "\t", "\r\n", "```", "~~~", "````", "## ", "# ", "### Learned", "- ", "> ", "1. ", "[x] "),
@@ -34,9 +37,11 @@ SAMPLES = [path.read_bytes() for path in sorted((FIXTURES / "logs").glob("*.md")
 
 
 def our_entry(number, minute):
-    moment = datetime(2026, 3, 1, tzinfo=UTC) + timedelta(minutes=minute)
-    head = entry.render_head(moment, f"entry {number}", entry.Byline(), {"id": f"id{number:06}", "kind": "end"})
-    return entry.compose(head, {entry.DONE: ["- same", "- lines"], entry.NEXT: ["- in", "- each"]})
+    moment, name = datetime(2026, 3, 1, tzinfo=UTC) + timedelta(minutes=minute), f"id{number:06}"
+    said = {Section.DONE: ["- same", "- lines"], Section.NEXT: ["- in", "- each"]}
+    return (
+        Entry(name).written(moment, f"entry {number}", Byline(), Marks({"id": name, "kind": "end"}), said).source + "\n"
+    )
 
 
 def squeezed(text):
@@ -59,7 +64,7 @@ def test_any_text_survives_end_then_show(in_process):
         for name, content in files.items():
             in_process.write(name, content)
         summary = Summary(title, done=(done, "last"), state=state, next=(task,), notes=(notes,))
-        end_session(open_workspace(), Caller(), summary)
+        end_session(open_memory(), Caller(), summary)
 
         log = Worklog(in_process.bytes("WORKLOG.md"))
         new, old = map(log.read, log.newest_first)
@@ -84,10 +89,10 @@ def test_prepending_keeps_every_old_byte_and_every_old_entry(data):
     result = prepend(data, before.top, [our_entry(1, 0)])
     assert is_one_insertion(data, result)
     after = Worklog(result)
-    (new,) = (found for found in after.entries if found.id == "id000001")
+    (new,) = (found for found in after.spans if found.id == "id000001")
     assert after.source(new) == our_entry(1, 0).strip()
     if b"<!-- handoff" not in data:
-        assert [after.source(e) for e in after.entries if e != new] == [before.source(e) for e in before.entries]
+        assert [after.source(e) for e in after.spans if e != new] == [before.source(e) for e in before.spans]
 
 
 steps = st.tuples(
@@ -118,7 +123,7 @@ def test_random_histories_on_two_branches_lose_and_double_nothing(start, history
             base = theirs if action == "merge" else base
             continue
         parsed = Worklog(log)
-        is_ours = action != "by hand" or not any(found.marks for found in parsed.entries)
+        is_ours = action != "by hand" or not any(found.hidden for found in parsed.spans)
         text = our_entry(number, choice) if is_ours else f"## 2026-03-01 — entry {number}\n- same\n"
         log = prepend(log, parsed.top, [text])
         titles.append(f"entry {number}")
@@ -133,7 +138,7 @@ def test_random_histories_on_two_branches_lose_and_double_nothing(start, history
         branches[side] = (log, handoff_file.render(new).encode())
 
     log, old = Worklog(branches[0][0]), Worklog(start)
-    assert sorted(found.title for found in log.entries) == sorted(titles + [found.title for found in old.entries])
-    assert {old.source(found) for found in old.entries} <= {log.source(found) for found in log.entries}
-    assert all(log.source(found).endswith("- in\n- each") for found in log.entries if found.marks)
+    assert sorted(found.title for found in log.spans) == sorted(titles + [found.title for found in old.spans])
+    assert {old.source(found) for found in old.spans} <= {log.source(found) for found in log.spans}
+    assert all(log.source(found).endswith("- in\n- each") for found in log.spans if found.hidden)
     assert sorted(parse_handoff(branches[0][1].decode()).tasks) == sorted(opened - closed)

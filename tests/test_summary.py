@@ -1,7 +1,7 @@
 import pytest
 
-from handoff.documents.summary import Summary
-from handoff.documents.summary_reader import parse_summary
+from handoff.formats.summary import Summary
+from handoff.formats.summary_reader import parse_summary
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,8 @@
 import pytest
 from scratch import posix_only
 
-from handoff.documents.secrets import redact
+from handoff.project.git import Git
+from handoff.text.secrets import redact
 
 # Put together here, so that no scanner takes this file for a leak.
 BODY = "A1b2C3d4E5f6G7h8I9j0K1l2M3n4O5p6Q7r8"
@@ -182,7 +183,6 @@ def test_a_tracked_config_cannot_name_a_private_file_or_the_home_folder(repo):
 
 
 def test_one_path_that_git_refuses_does_not_open_the_ignored_ones(in_process):
-    from handoff.workspace.git import Git
 
     in_process.write(".gitignore", "private.txt\n")
     in_process.git("update-index", "--add", "--cacheinfo", f"160000,{'a' * 40},module")

@@ -5,11 +5,6 @@ import io
 import os
 import sys
 
-from handoff.errors import HandoffError
-
-# Git sets these for its hooks, and they would point our commands at the wrong tree or index.
-_GIT_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
-
 
 def main() -> int:
     arguments = sys.argv[1:]
@@ -24,10 +19,20 @@ def main() -> int:
     except Exception as error:
         if os.environ.get("HANDOFF_DEBUG"):
             raise
-        status = _report(error)
-    # Everything is written by now, and a last collection would only cost time.
-    gc.freeze()
+        from handoff.cli.failure import report_failure
+
+        status = report_failure(error)
     return status
+
+
+def run_and_exit() -> None:
+    """Run a command, and skip the interpreter's clean-up, which takes a tenth of its time and has nothing to write."""
+    status = main()
+    try:
+        sys.stdout.flush()
+        sys.stderr.flush()
+    finally:
+        os._exit(status)
 
 
 def _prepare_process() -> None:
@@ -35,9 +40,8 @@ def _prepare_process() -> None:
     gc.disable()
     if sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode:
         # File names and arguments must mean the same in every locale.
-        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
-    for name in _GIT_VARIABLES:
-        os.environ.pop(name, None)
+        typed = [argument.encode(errors="surrogateescape") for argument in sys.orig_argv[1:]]
+        os.execv(sys.executable, [os.fsencode(sys.executable), b"-X", b"utf8", *typed])
     # Windows would otherwise prefer a git.exe that lies in the repository.
     os.environ.setdefault("NoDefaultCurrentDirectoryInExePath", "1")
     for stream in (sys.stdout, sys.stderr):
@@ -47,11 +51,11 @@ def _prepare_process() -> None:
 
 def _run(arguments: list[str]) -> int:
     if arguments[:1] == ["hook"]:
-        from handoff.agents.hooks import run_hook
+        from handoff.hooks.agent import run_hook
 
         return run_hook(arguments[1:])
     if arguments[:1] == ["merge-driver"]:
-        from handoff.session.merging import run_driver
+        from handoff.hooks.merge_driver import run_driver
 
         return run_driver(arguments[1:])
     from handoff.cli.app import run
@@ -64,20 +68,5 @@ def _close_stdout() -> int:
     return 0
 
 
-def _report(error: Exception) -> int:
-    from handoff.documents.secrets import redact
-    from handoff.documents.text import clean
-
-    if isinstance(error, OSError):
-        place = f": {error.filename}" if error.filename else ""
-        error = HandoffError(f"{error.strerror or error}{place}", "mend that and try again")
-    elif not isinstance(error, HandoffError):
-        error = HandoffError(
-            f"unexpected {error!r}", "this is a bug; run it with HANDOFF_DEBUG=1 and report the output"
-        )
-    print(f"handoff: {redact(clean(str(error)))}", file=sys.stderr)
-    return 2
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    run_and_exit()

@@ -11,3 +11,8 @@ class HandoffError(Exception):
 
     def __str__(self) -> str:
         return f"{self.message}; {self.hint}"
+
+
+def from_system(error: OSError) -> HandoffError:
+    place = f": {error.filename}" if error.filename else ""
+    return HandoffError(f"{error.strerror or error}{place}", "mend that and try again")

@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 from handoff.errors import HandoffError
-from handoff.workspace import files
+from handoff.project import files
+from handoff.sessions.events import EXIT, START, STOP, Event
 
-START, PROMPT, STOP, ANSWER, EXIT = "start", "prompt", "stop", "answer", "exit"
 TIMEOUT_SECONDS = 30
 # What `init --allow` lets an agent run unasked: reading and recording, but not wiring.
 ALLOWED_COMMANDS = (
@@ -39,23 +39,12 @@ class TextSettings(NamedTuple):
 Settings = JsonSettings | TextSettings
 
 
-class Event(NamedTuple):
-    session: str
-    folder: str = ""
-    prompt: str = ""
-    answer: str = ""
-    is_follow_up: bool = False  # this turn was forced by a stop hook
-    follow_ups: int = 0  # for agents that count those instead
-    is_subagent: bool = False
-    was_aborted: bool = False
-
-
 def text_in(payload: Payload, *keys: str) -> str:
     return next((value for key in keys if isinstance(value := payload.get(key), str) and value), "")
 
 
 def settings_text(root: Path, name: str) -> str:
-    """Empty if the file is missing or may not be read."""
+    """Return a settings file's text, or nothing if it is missing or may not be read."""
     try:
         return files.read(files.inside(root, name), name, files.MEGABYTE).text
     except HandoffError:
@@ -99,15 +88,16 @@ class Agent:
         return JsonSettings(".mcp.json", members={("mcpServers", "handoff"): MCP_SERVER})
 
     def allow(self) -> Settings | None:
-        """The personal setting that lets it run our commands unasked."""
+        """Return the personal setting that lets it run our commands unasked."""
         return None
 
     def is_caller(self, payload: Payload) -> bool:
-        """True if this agent sent a payload that arrived at another agent's hook."""
+        """Return whether this agent sent a payload that arrived at another agent's hook."""
         return False
 
-    def read(self, payload: Payload) -> Event:
+    def read(self, event: str, payload: Payload) -> Event:
         return Event(
+            name=event,
             session=text_in(payload, "session_id"),
             folder=text_in(payload, "cwd"),
             prompt=text_in(payload, "prompt"),
@@ -116,12 +106,12 @@ class Agent:
             is_subagent=bool(payload.get("agent_id")),
         )
 
-    def context(self, text: str) -> Payload:
-        return {"hookSpecificOutput": {"hookEventName": self.events[self.briefs_on], "additionalContext": text}}
-
-    def follow_up(self, text: str) -> Payload:
-        return {"decision": "block", "reason": text}
+    def reply(self, event: str, text: str) -> Payload:
+        """Return what gives the model this text: as context, or at a stop as one more turn."""
+        if event == STOP:
+            return {"decision": "block", "reason": text}
+        return {"hookSpecificOutput": {"hookEventName": self.events[event], "additionalContext": text}}
 
     def approval_fault(self, root: Path) -> str:
-        """For `doctor`: why it would not run our hooks, where that can be found out."""
+        """Return why the agent would not run our hooks, where `doctor` can find that out."""
         return ""

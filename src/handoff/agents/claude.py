@@ -4,17 +4,8 @@ import re
 from pathlib import Path
 from typing import ClassVar
 
-from handoff.agents.base import (
-    ALLOWED_COMMANDS,
-    EXIT,
-    PROMPT,
-    START,
-    STOP,
-    Agent,
-    JsonSettings,
-    Settings,
-    settings_text,
-)
+from handoff.agents.base import ALLOWED_COMMANDS, Agent, JsonSettings, Settings, settings_text
+from handoff.sessions.events import EXIT, PROMPT, START, STOP
 
 _PERSONAL_FILE = ".claude/settings.local.json"
 

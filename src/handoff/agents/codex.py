@@ -5,9 +5,10 @@ import os
 from pathlib import Path
 from typing import Any, ClassVar
 
-from handoff.agents.base import EXIT, PROMPT, START, STOP, Agent, Settings, TextSettings
-from handoff.workspace.files import find_program
-from handoff.workspace.templates import template
+from handoff.agents.base import Agent, Settings, TextSettings
+from handoff.project.files import find_program
+from handoff.project.templates import template
+from handoff.sessions.events import EXIT, PROMPT, START, STOP
 
 _ANSWER_SECONDS = 15
 
@@ -27,7 +28,7 @@ class Codex(Agent):
         return TextSettings(".codex/config.toml", template("codex-mcp.toml"))
 
     def approval_fault(self, root: Path) -> str:
-        """`codex exec` skips hooks that are not approved, and says nothing."""
+        """Return why our hooks would not run. `codex exec` skips those that are not approved, and says nothing."""
         hooks = _ask_for_hooks(root)
         if hooks is None:
             return _fault_in_config(root / self.hook_file, len(self.events))
@@ -39,7 +40,7 @@ class Codex(Agent):
 
 
 def _ask_for_hooks(root: Path) -> list[dict[str, Any]] | None:
-    """Only Codex knows whether an approval still fits a hook's definition. None if it does not answer."""
+    """Ask Codex for its hooks, as only it knows whether an approval still fits. None if it does not answer."""
     import subprocess
     import threading
 

@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from handoff.agents import base
-from handoff.agents.base import Agent, Event, Payload, text_in
+from handoff.agents.base import Agent, Payload, text_in
+from handoff.sessions.events import EXIT, PROMPT, START, STOP, Event
 
 
 class Copilot(Agent):
@@ -17,10 +18,10 @@ class Copilot(Agent):
     hook_file = ".github/hooks/handoff.json"
     scaffold: ClassVar = {"version": 1}
     events: ClassVar = {
-        base.START: "sessionStart",
-        base.PROMPT: "userPromptSubmitted",
-        base.STOP: "agentStop",
-        base.EXIT: "sessionEnd",
+        START: "sessionStart",
+        PROMPT: "userPromptSubmitted",
+        STOP: "agentStop",
+        EXIT: "sessionEnd",
     }
     subagents_skip_start = True
     trust_step = "trust the folder (with -p, pass --trust-folder)"
@@ -37,13 +38,13 @@ class Copilot(Agent):
     def is_caller(self, payload: Payload) -> bool:
         return "timestamp" in payload
 
-    def read(self, payload: Payload) -> Event:
+    def read(self, event: str, payload: Payload) -> Event:
         session = text_in(payload, "sessionId", "session_id")
         # A subagent has its own id, but its parent's transcript, which lies in a folder named by id.
         transcript = Path(text_in(payload, "transcriptPath", "transcript_path"))
         is_subagent = transcript.parent.parent.name == "session-state" and transcript.parent.name != session
         prompt = text_in(payload, "prompt", "initialPrompt", "initial_prompt")
-        return super().read(payload)._replace(session=session, prompt=prompt, is_subagent=is_subagent)
+        return super().read(event, payload)._replace(session=session, prompt=prompt, is_subagent=is_subagent)
 
-    def context(self, text: str) -> Payload:
-        return {"additionalContext": text}
+    def reply(self, event: str, text: str) -> Payload:
+        return super().reply(event, text) if event == STOP else {"additionalContext": text}

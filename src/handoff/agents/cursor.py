@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from handoff.agents import base
-from handoff.agents.base import Agent, Event, JsonSettings, Payload, Settings, text_in
+from handoff.agents.base import Agent, JsonSettings, Payload, Settings, text_in
+from handoff.sessions.events import ANSWER, EXIT, PROMPT, START, STOP, Event
 
 
 class Cursor(Agent):
@@ -17,11 +18,11 @@ class Cursor(Agent):
     hook_file = ".cursor/hooks.json"
     scaffold: ClassVar = {"version": 1}
     events: ClassVar = {
-        base.START: "sessionStart",
-        base.PROMPT: "beforeSubmitPrompt",
-        base.ANSWER: "afterAgentResponse",
-        base.STOP: "stop",
-        base.EXIT: "sessionEnd",
+        START: "sessionStart",
+        PROMPT: "beforeSubmitPrompt",
+        ANSWER: "afterAgentResponse",
+        STOP: "stop",
+        EXIT: "sessionEnd",
     }
     trust_step = "trust the workspace"
     allow_step = "add `handoff` to the terminal allowlist in its settings"
@@ -36,9 +37,10 @@ class Cursor(Agent):
     def is_caller(self, payload: Payload) -> bool:
         return "cursor_version" in payload
 
-    def read(self, payload: Payload) -> Event:
+    def read(self, event: str, payload: Payload) -> Event:
         roots, loops = payload.get("workspace_roots"), payload.get("loop_count")
         return Event(
+            name=event,
             session=text_in(payload, "conversation_id", "session_id"),
             folder=str(roots[0]) if isinstance(roots, list) and roots else text_in(payload, "cwd"),
             prompt=text_in(payload, "prompt"),
@@ -47,8 +49,5 @@ class Cursor(Agent):
             was_aborted=payload.get("status") in ("aborted", "error"),
         )
 
-    def context(self, text: str) -> Payload:
-        return {"additional_context": text}
-
-    def follow_up(self, text: str) -> Payload:
-        return {"followup_message": text}
+    def reply(self, event: str, text: str) -> Payload:
+        return {"followup_message" if event == STOP else "additional_context": text}

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from handoff.agents import base
-from handoff.agents.base import Agent, Event, JsonSettings, Payload, Settings, TextSettings
-from handoff.workspace.templates import template
+from handoff.agents.base import Agent, JsonSettings, Payload, Settings, TextSettings
+from handoff.project.templates import template
+from handoff.sessions.events import EXIT, PROMPT, START, STOP, Event
 
 
 class Gemini(Agent):
@@ -18,13 +19,13 @@ class Gemini(Agent):
     hook_file = ".gemini/settings.json"
     allows_comments = True
     events: ClassVar = {
-        base.START: "SessionStart",
-        base.PROMPT: "BeforeAgent",
-        base.STOP: "AfterAgent",
-        base.EXIT: "SessionEnd",
+        START: "SessionStart",
+        PROMPT: "BeforeAgent",
+        STOP: "AfterAgent",
+        EXIT: "SessionEnd",
     }
     # Context given at the start is glued to the first prompt, and a resume then drops both.
-    briefs_on = base.PROMPT
+    briefs_on = PROMPT
     trust_step = "start it in the repository's root, and trust the folder"
 
     def handler(self, event: str) -> dict[str, Any]:
@@ -38,5 +39,5 @@ class Gemini(Agent):
         commands = json.dumps([f"handoff {command}" for command in base.ALLOWED_COMMANDS])
         return TextSettings("~/.gemini/policies/handoff.toml", template("gemini-policy.toml", commands=commands), True)
 
-    def read(self, payload: Payload) -> Event:
-        return super().read(payload)._replace(answer=base.text_in(payload, "prompt_response"))
+    def read(self, event: str, payload: Payload) -> Event:
+        return super().read(event, payload)._replace(answer=base.text_in(payload, "prompt_response"))

@@ -4,10 +4,10 @@ import os
 
 from handoff.agents import AGENTS
 from handoff.agents.base import Agent
-from handoff.documents.text import clean, clip, one_line
-from handoff.session import sessions
-from handoff.session.sessions import Caller
-from handoff.workspace.store import Store
+from handoff.project.store import Store
+from handoff.sessions import registry
+from handoff.sessions.session import Caller
+from handoff.text.strings import clean, clip, one_line
 
 
 def running_agents() -> list[Agent]:
@@ -22,7 +22,7 @@ def identify(store: Store, agent: str | None = None, session: str | None = None)
     running = [found for found in running_agents() if name in ("", found.name)]
     if len(running) > 1:
         # An agent that another has launched inherits its variables. The inner one was active last.
-        recent = [other.agent for other in sessions.every(store)] + [found.name for found in reversed(running)]
+        recent = [other.agent for other in registry.every(store)] + [found.name for found in reversed(running)]
         running.sort(key=lambda found: recent.index(found.name))
     if not running:
         return Caller(name, session)

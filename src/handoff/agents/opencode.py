@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import ClassVar
 
-from handoff.agents.base import PROMPT, START, STOP, Agent, JsonSettings, Payload, Settings, TextSettings
-from handoff.workspace.templates import template
+from handoff.agents.base import Agent, JsonSettings, Payload, Settings, TextSettings
+from handoff.project.templates import template
+from handoff.sessions.events import PROMPT, START, STOP
 
 
 class OpenCode(Agent):
@@ -24,8 +25,5 @@ class OpenCode(Agent):
         server = {"type": "local", "command": ["handoff", "mcp"]}
         return JsonSettings(file, members={("mcp", "handoff"): server}, allows_comments=True)
 
-    def context(self, text: str) -> Payload:
-        return {"text": text}
-
-    def follow_up(self, text: str) -> Payload:
+    def reply(self, event: str, text: str) -> Payload:
         return {"text": text}

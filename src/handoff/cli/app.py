@@ -9,7 +9,6 @@ from typer.core import TyperGroup
 
 from handoff import __version__
 from handoff.errors import HandoffError
-from handoff.workspace.encoding import repaired
 
 GROUPS = {
     "Start here": ("init", "start", "end", "search"),
@@ -58,7 +57,7 @@ def whole_app() -> typer.Typer:
 
 
 def run(arguments: list[str]) -> int:
-    arguments = [repaired(argument) for argument in arguments]
+    arguments = [os.fsencode(argument).decode(errors="replace") for argument in arguments]
     if arguments and arguments[0] in COMMANDS and "_HANDOFF_COMPLETE" not in os.environ:
         name, *arguments = arguments
         app, program = _with_commands(typer.Typer(add_completion=False, **_SETTINGS), [name]), f"handoff {name}"

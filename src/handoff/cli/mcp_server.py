@@ -11,20 +11,21 @@ from mcp.types import Tool
 from handoff import __version__
 from handoff.agents import AGENTS
 from handoff.agents.identity import identify
+from handoff.briefing.start import open_session
 from handoff.cli import views
-from handoff.documents.conflicts import conflict_line, conflict_warning
-from handoff.documents.summary import Summary
-from handoff.documents.text import clip, size, without_controls
 from handoff.errors import HandoffError
+from handoff.formats.conflicts import conflict_warning
+from handoff.formats.summary import Summary
+from handoff.memory.memory import Memory, open_memory
+from handoff.recording.committing import commit_if_wanted
+from handoff.recording.end import end_session
+from handoff.recording.facts import NewFact
+from handoff.recording.facts import remember as remember_fact
 from handoff.search.grep import Query, Search
 from handoff.search.recall import Question
 from handoff.search.recall import recall as ask
-from handoff.session import recording
-from handoff.session.briefing import open_session
-from handoff.session.committing import commit_if_wanted
-from handoff.session.ending import end_session
-from handoff.session.sessions import Caller
-from handoff.workspace.repository import Workspace, open_workspace
+from handoff.sessions.session import Caller
+from handoff.text.strings import clip, size, without_controls
 
 _MOST_BYTES = 9000
 _MOST_LINES = 60
@@ -34,26 +35,26 @@ Call the `end` tool. A Next section in its summary is the new list, so repeat th
 For the past, call `recall` or `search`."""
 
 
-def _caller(workspace: Workspace, context: Context[Any, Any]) -> Caller:
+def _caller(memory: Memory, context: Context[Any, Any]) -> Caller:
     parameters = context.session.client_params
     client = parameters.client_info.name if parameters else ""
     named = next((name for name in AGENTS if name in client.lower()), None)
-    caller = identify(workspace.store, named)
-    return caller if caller.agent else identify(workspace.store, client)
+    caller = identify(memory.project.store, named)
+    return caller if caller.agent else identify(memory.project.store, client)
 
 
 def briefing(context: Context[Any, Any]) -> str:
     """Call first: open tasks, state and facts from earlier sessions."""
-    workspace = open_workspace()
-    return open_session(workspace, _caller(workspace, context), _HOW_TO_END).text
+    memory = open_memory()
+    return open_session(memory, _caller(memory, context), _HOW_TO_END).text
 
 
 def end(context: Context[Any, Any], summary: str, title: str = "", close: list[str | int] = []) -> str:  # noqa: B006
     """Call last: record the session. summary: Markdown with sections Done, Decisions, Dead ends, Learned, State, Next. close: task numbers or texts."""  # noqa: E501
-    workspace = open_workspace()
-    ended = end_session(workspace, _caller(workspace, context), Summary(title, close=tuple(map(str, close))), summary)
-    committed = commit_if_wanted(workspace, ended.title)
-    return "\n".join([views.ended_text(ended), *ended.remarks, *([f"Committed {committed}."] if committed else [])])
+    memory = open_memory()
+    ended = end_session(memory, _caller(memory, context), Summary(title, close=tuple(map(str, close))), summary)
+    committed = commit_if_wanted(memory, ended.title)
+    return "\n".join([views.ended_text(ended), *ended.warnings, *([f"Committed {committed}."] if committed else [])])
 
 
 def remember(
@@ -64,29 +65,29 @@ def remember(
     replaces: str = "",
 ) -> str:
     """Store a lasting fact. cite: path:10-20. replaces: id of an outdated fact."""
-    workspace = open_workspace()
-    new = recording.NewFact(fact, tuple(cite), pinned=pin, replaces=replaces)
-    item, remarks = recording.remember(workspace, _caller(workspace, context), new)
+    memory = open_memory()
+    new = NewFact(fact, tuple(cite), pinned=pin, replaces=replaces)
+    item, remarks = remember_fact(memory, _caller(memory, context), new)
     return "\n".join([views.fact_text(item), *remarks])
 
 
 def recall(question: str, n: int = 5) -> str:
     """Ask the work log a question; returns ranked entries and facts."""
-    workspace = open_workspace()
+    memory = open_memory()
     remarks: list[str] = []
-    results = ask(workspace, Question(question, min(max(n, 1), 20)), remarks.append)
-    name = workspace.config.worklog
+    results = ask(memory, Question(question, min(max(n, 1), 20)), remarks.append)
+    name = memory.paths.log.name
     remarks += [conflict_warning(name, results.conflict)] if results.conflict else []
-    return "\n".join([*remarks, views.results_text(results, name) or "Nothing found."])
+    return "\n".join([*remarks, views.results_text(results) or "Nothing found."])
 
 
 def search(pattern: str, ignore_case: bool = False) -> str:
     """grep -E over the work log."""
-    workspace = open_workspace()
-    found, name = Search(workspace, Query([pattern], ignore_case=ignore_case)), workspace.config.worklog
+    memory = open_memory()
+    found, name = Search(memory, Query([pattern], ignore_case=ignore_case)), memory.paths.log.name
     left_out, found.hits = found.hits[_MOST_LINES:], found.hits[:_MOST_LINES]
-    lines = [conflict_warning(name, line)] if (line := conflict_line(found.data)) else []
-    lines += [clip(text, 300) for text in found.as_grep_prints(name)] or [found.hint() or "No match."]
+    lines = [conflict_warning(name, line)] if (line := memory.log_conflict()) else []
+    lines += [clip(text, 300) for text in found.as_grep_prints()] or [found.hint() or "No match."]
     return "\n".join(lines + ([f"[{len(left_out):,} more lines left out: narrow the pattern]"] if left_out else []))
 
 

@@ -1,10 +1,12 @@
 """Plain printing: results to stdout, remarks to stderr. Nothing is wrapped or restyled here."""
 
+import json
 import sys
 from collections.abc import Iterable
 
-from handoff.documents.conflicts import conflict_line, conflict_warning
-from handoff.documents.text import without_controls
+from handoff.answers import as_json
+from handoff.formats.conflicts import conflict_warning
+from handoff.text.strings import without_controls
 
 
 def is_terminal() -> bool:
@@ -25,13 +27,10 @@ def remark_all(texts: Iterable[str]) -> None:
 
 
 def say_json(value: object) -> None:
-    import json
-
-    text = json.dumps(value, ensure_ascii=False, indent=2 if is_terminal() else None)
+    text = json.dumps(as_json(value), ensure_ascii=False, indent=2 if is_terminal() else None)
     print(without_controls(text))
 
 
-def remark_on_conflict(name: str, found: bytes | int) -> None:
-    """`found` is a file's content, or the line of its conflict where that is known already."""
-    if line := found if isinstance(found, int) else conflict_line(found):
+def remark_on_conflict(name: str, line: int) -> None:
+    if line:
         remark(conflict_warning(name, line))

@@ -8,33 +8,33 @@ import sys
 from pathlib import Path
 
 from handoff.cli import output
-from handoff.documents import markdown
-from handoff.documents.handoff_file import key_of
-from handoff.documents.secrets import redact
-from handoff.documents.summary import MAX_BYTES, Summary, refuse_if_too_large
-from handoff.documents.summary_reader import parse_summary
 from handoff.errors import HandoffError
-from handoff.workspace.encoding import decode
-from handoff.workspace.files import find_program
-from handoff.workspace.repository import Workspace
-from handoff.workspace.stdin import read_stdin
-from handoff.workspace.store import RESCUED_PREFIX
-from handoff.workspace.templates import template
+from handoff.formats.handoff_file import key_of
+from handoff.formats.summary import MAX_BYTES, Summary, refuse_if_too_large
+from handoff.formats.summary_reader import parse_summary
+from handoff.memory.memory import Memory
+from handoff.project.files import find_program
+from handoff.project.stdin import read_stdin
+from handoff.project.store import RESCUED_PREFIX
+from handoff.project.templates import template
+from handoff.text import markdown
+from handoff.text.encoding import decode
+from handoff.text.secrets import redact
 
 _IDLE_SECONDS = 1.0
 
 
-def read_markdown(workspace: Workspace, file: str | None, has_flags: bool) -> str | None:
-    """None where a person at a terminal should get the editor."""
+def read_markdown(memory: Memory, file: str | None, has_flags: bool) -> str | None:
+    """Return the summary's Markdown, or None where a person at a terminal should get the editor."""
     if file not in (None, "-"):
-        return _decoded(workspace, _read_file(Path(file or "")), file or "")
+        return _decoded(memory, _read_file(Path(file or "")), file or "")
     if file is None and (sys.stdin is None or sys.stdin.isatty()):
         return "" if has_flags or sys.stdin is None else None
     received = read_stdin(MAX_BYTES, _IDLE_SECONDS if has_flags and file is None else None)
     if not received.is_complete:
         what = "went quiet, so only what had come was read" if received.data else "stayed idle and was skipped"
         output.remark(f"stdin {what}; `--file -` waits for it")
-    return _decoded(workspace, received.data, None)
+    return _decoded(memory, received.data, None)
 
 
 def _read_file(path: Path) -> bytes:
@@ -45,23 +45,23 @@ def _read_file(path: Path) -> bytes:
         raise HandoffError(f"cannot read {path}: {error.strerror}", "check the path after --file") from None
 
 
-def _decoded(workspace: Workspace, raw: bytes, file: str | None) -> str:
+def _decoded(memory: Memory, raw: bytes, file: str | None) -> str:
     refuse_if_too_large(len(raw))
     try:
-        return decode(raw, file or "the summary", workspace.config.encoding)[0].decode()
+        return decode(raw, file or "the summary", memory.project.config.encoding)[0].decode()
     except HandoffError as error:
         if file:
             raise
         # What came down a pipe cannot be read again. Latin-1 carries any bytes through redaction.
-        path = workspace.store.rescue(redact(raw.decode("latin-1")).encode("latin-1"))
+        path = memory.project.store.rescue(redact(raw.decode("latin-1")).encode("latin-1"))
         raise HandoffError(error.message, f"{error.hint}. The summary is saved: `handoff end --file {path}`") from None
 
 
-def edit_summary(workspace: Workspace) -> Summary:
-    """The skeleton lists the open tasks, and one that comes back deleted is closed."""
-    tasks = workspace.parse_handoff(workspace.read_handoff().data).tasks
+def edit_summary(memory: Memory) -> Summary:
+    """Return the summary from the editor. Its skeleton lists the open tasks, and deleting one closes it."""
+    tasks = memory.handoff.tasks
     skeleton = template("summary.md", tasks="\n".join(markdown.bullet(task, "- [ ] ") for task in tasks))
-    path = workspace.store.path(f"{RESCUED_PREFIX}editing-{os.getpid()}.md")
+    path = memory.project.store.path(f"{RESCUED_PREFIX}editing-{os.getpid()}.md")
     path.write_text(skeleton, encoding="utf-8")
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if os.name == "nt" else "vi")
     try:
@@ -70,7 +70,7 @@ def edit_summary(workspace: Workspace) -> Summary:
     except (OSError, ValueError):
         path.unlink()
         raise HandoffError(f"cannot start the editor {editor!r}", "set $EDITOR, or give the summary as flags") from None
-    text = _decoded(workspace, _read_file(path), str(path)).replace("\r\n", "\n")
+    text = _decoded(memory, _read_file(path), str(path)).replace("\r\n", "\n")
     if status and text != skeleton:
         raise HandoffError(f"the editor exited with {status}", f"your text is kept: `handoff end --file {path}`")
     path.unlink()

@@ -1,4 +1,4 @@
-"""Rich output, for a person at a terminal.
+"""Rich output, for a person at a terminal. Rich is slow to load, so each function imports what it needs.
 
 Users' text only ever goes in as `Text`. As markup or through rich's Markdown it would lose
 `[x]`, `Vec<T>` and the underscores of `__init__.py`.
@@ -8,31 +8,39 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import TYPE_CHECKING
 
-from rich.console import Console, RenderableType
-from rich.padding import Padding
-from rich.table import Table
-from rich.text import Text
-
-from handoff.documents.text import without_controls
+from handoff.text.strings import without_controls
 
 if TYPE_CHECKING:
+    from rich.console import Console, RenderableType
+    from rich.table import Table
+    from rich.text import Text
+
     from handoff.search.database import Progress
 
 _WORTH_A_BAR = 200
-console = Console(
-    markup=False, emoji=False, highlight=False, color_system=None if os.environ.get("NO_COLOR") else "auto"
-)
 
 
-def plain(text: str, style: str = "") -> Text:
+@cache
+def _console() -> "Console":
+    from rich.console import Console
+
+    return Console(
+        markup=False, emoji=False, highlight=False, color_system=None if os.environ.get("NO_COLOR") else "auto"
+    )
+
+
+def plain(text: str, style: str = "") -> "Text":
+    from rich.text import Text
+
     return Text(without_controls(text), style)
 
 
-def inline(text: str, style: str = "") -> Text:
-    """Code spans in colour and bold text in bold."""
-    styled = Text(style=style)
+def inline(text: str, style: str = "") -> "Text":
+    """Return text with code spans in colour and bold text in bold."""
+    styled = plain("", style)
     for index, piece in enumerate(re.split(r"(`[^`\n]+`|(?<![\w*])\*\*[^*\n]+\*\*)", without_controls(text))):
         if index % 2 == 0:
             styled.append(piece)
@@ -41,8 +49,10 @@ def inline(text: str, style: str = "") -> Text:
     return styled
 
 
-def grid(rows: Iterable[Iterable[RenderableType]], labels: int = 1, gap: int = 1) -> Table:
-    """The first `labels` columns keep their width, and the last wraps beside them."""
+def grid(rows: Iterable[Iterable["RenderableType"]], labels: int = 1, gap: int = 1) -> "Table":
+    """Return a table whose first `labels` columns keep their width, while the last wraps beside them."""
+    from rich.table import Table
+
     table = Table.grid(padding=(0, gap))
     for _ in range(labels):
         table.add_column(no_wrap=True)
@@ -52,8 +62,10 @@ def grid(rows: Iterable[Iterable[RenderableType]], labels: int = 1, gap: int = 1
     return table
 
 
-def show(renderable: RenderableType = "", indent: int = 0) -> None:
-    console.print(Padding(renderable, (0, 0, 0, indent), expand=False) if indent else renderable)
+def show(renderable: "RenderableType" = "", indent: int = 0) -> None:
+    from rich.padding import Padding
+
+    _console().print(Padding(renderable, (0, 0, 0, indent), expand=False) if indent else renderable)
 
 
 def show_heading(title: str, style: str = "bold") -> None:
@@ -81,6 +93,7 @@ def show_markdown(text: str, indent: int = 0) -> None:
 @contextmanager
 def progress_bar() -> Iterator["Progress"]:
     """Appears only for work that is long enough to need one."""
+    from rich.console import Console
     from rich.progress import Progress as Bar
 
     bar = Bar(console=Console(stderr=True), transient=True)

@@ -3,7 +3,7 @@
 from difflib import unified_diff
 
 from handoff.cli import output
-from handoff.documents.secrets import redact
+from handoff.text.secrets import redact
 from handoff.wiring.setup import Outcome
 
 

@@ -7,8 +7,8 @@ from itertools import accumulate
 from typing import NamedTuple
 from zlib import crc32
 
-from handoff.documents.secrets import REDACTED, redact
-from handoff.documents.text import base32, digest
+from handoff.text.ids import base32, digest
+from handoff.text.secrets import REDACTED, redact
 
 _MOST_SAMPLES = 4
 _DEEPEST_CONTEXT = 40
@@ -24,7 +24,7 @@ def line_key(line: str) -> str:
 
 
 def _stem(line: str) -> str:
-    """What names a line: `TIMEOUT` of `TIMEOUT = 30`, or `def pay` of `def pay(order):`."""
+    """Return what names a line: `TIMEOUT` of `TIMEOUT = 30`, or `def pay` of `def pay(order):`."""
     return re.split(r"\s*[=(:{]", line, maxsplit=1)[0]
 
 
@@ -59,7 +59,7 @@ class Source:
         return "".join(bare), offsets, ends
 
     def exact(self, start: int, length: int) -> str:
-        """Indentation counts only relative to the range, so code moved into a class is unchanged."""
+        """Return the hash of a range. Indentation counts only within it, so code moved into a class is unchanged."""
         lines = self.lines[start : start + length]
         margin = min((len(line) - len(line.lstrip()) for line in lines if line), default=0)
         return digest("\n".join(line[margin:] for line in lines), 7)
@@ -70,7 +70,7 @@ class Source:
         return f"{line_key(bare[:12])}{digest(bare, 4)}{len(bare)}"
 
     def loose_matches(self, loose: str) -> list[tuple[int, int]]:
-        """The first and last line of each range that differs only in layout."""
+        """Return the first and last line of each range that differs only in layout."""
         text, offsets, ends = self._loose
         size = int(loose[8:])
         return [
@@ -82,7 +82,7 @@ class Source:
         ]  # fmt: skip
 
     def nesting(self, start: int, length: int) -> str:
-        """The key of how statements step in and out, whatever the width of a step."""
+        """Return the key of how statements step in and out, whatever the width of a step."""
         depths, brackets = [], 0
         for line in filter(None, self.lines[start : start + length]):
             if brackets <= 0:
@@ -92,7 +92,7 @@ class Source:
         return digest(repr([levels.index(depth) for depth in depths]), 2)
 
     def beside(self, number: int, step: int, depth: int = 1) -> str:
-        """The key of the `depth` lines that are not blank above (-1) or below (+1) a line."""
+        """Return the key of the `depth` lines that are not blank above (-1) or below (+1) a line."""
         found: list[str] = []
         number += step
         while 0 <= number < len(self.lines) and len(found) < depth:
@@ -102,7 +102,7 @@ class Source:
         return line_key("\n".join(found)) if found else EDGE
 
     def scope(self, number: int) -> str:
-        """The key of the blocks that a line stands in, by their names: its function and class, say."""
+        """Return the key of the blocks that a line stands in, by their names: its function and class, say."""
         names = []
         depth = len(self.lines[number]) - len(self.lines[number].lstrip())
         for line in reversed(self.lines[:number]):
@@ -150,47 +150,45 @@ class Anchor(NamedTuple):
 
 
 def decode_anchor(text: str) -> Anchor | None:
-    """None for one that has been damaged."""
+    """Return the anchor that a text encodes, or None if it has been damaged."""
     fields = text.split(".")
     fields += [""] * ((10 if len(fields) <= 10 else 17) - len(fields))
     try:
         length, first, exact, loose, nesting, above, below, samples, needle, copies, *rest = fields
         twins = None
         if rest:
-            twins = Twins(int(rest[0]), int(rest[1]), int(rest[2]), rest[3], int(rest[4]), rest[5], rest[6])
+            named = dict(zip(Twins._fields, rest, strict=True))
+            twins = Twins(**{name: Twins.__annotations__[name](value) for name, value in named.items()})
         pairs = tuple((sample[:4], int(sample[4:])) for sample in samples.split("-") if sample)
         is_sound = int(length) > 0 and int(loose[8:]) >= 0 and re.fullmatch("[A-Za-z_]*", needle)
     except ValueError:
         return None
-    return (
-        Anchor(int(length), first, exact, loose, nesting, above, below, pairs, needle, copies, twins)
-        if is_sound
-        else None
-    )
+    keys = {"first": first, "exact": exact, "loose": loose, "nesting": nesting, "above": above, "below": below}
+    return Anchor(int(length), samples=pairs, needle=needle, copies=copies, twins=twins, **keys) if is_sound else None
 
 
 def make_anchor(source: Source, start: int, length: int) -> Anchor:
-    """The range must begin and end on lines that are not blank."""
+    """Return the anchor of a range, which must begin and end on lines that are not blank."""
     first, exact = line_key(source.lines[start].strip()), source.exact(start, length)
     last = start + length - 1
     words = re.findall(r"[A-Za-z_]{3,}", redact("\n".join(source.lines[start : last + 1])).replace(REDACTED, ""))
     others = [other for other in source.occurrences(first, length, exact) if other != start]
     return Anchor(
-        length,
-        first,
-        exact,
-        source.loose(start, length),
-        source.nesting(start, length),
-        source.beside(start, -1),
-        source.beside(last, +1),
-        _samples(source, start, length),
-        max(words, key=len, default="")[:16],
+        length=length,
+        first=first,
+        exact=exact,
+        loose=source.loose(start, length),
+        nesting=source.nesting(start, length),
+        above=source.beside(start, -1),
+        below=source.beside(last, +1),
+        samples=_samples(source, start, length),
+        needle=max(words, key=len, default="")[:16],
         twins=_twins(source, start, length, others) if others else None,
     )
 
 
 def _samples(source: Source, start: int, length: int) -> tuple[tuple[str, int], ...]:
-    """Lines that occur nowhere else in the file. A stem is better still, as it outlives a new value."""
+    """Return lines that occur nowhere else in the file. A stem is better still, as it outlives a new value."""
     found = []
     for offset, line in enumerate(line.strip() for line in source.lines[start : start + length]):
         for text, index in ((_stem(line), source.by_stem), (line, source.by_key)):
@@ -213,10 +211,13 @@ def _twins(source: Source, start: int, length: int, others: list[int]) -> Twins:
 
     scope = source.scope(start)
     is_alone = len(others) < 200 and all(source.scope(other) != scope for other in others)
+    (depth_above, above), (depth_below, below) = telling_context(0, -1), telling_context(length - 1, +1)
     return Twins(
-        len(others) + 1,
-        sum(other < start for other in others),
-        *telling_context(0, -1),
-        *telling_context(length - 1, +1),
-        scope if is_alone else "",
+        total=len(others) + 1,
+        ordinal=sum(other < start for other in others),
+        depth_above=depth_above,
+        above=above,
+        depth_below=depth_below,
+        below=below,
+        scope=scope if is_alone else "",
     )

@@ -2,19 +2,20 @@
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
-from handoff.documents import fact_lines
-from handoff.documents.dates import instant
-from handoff.documents.entry import Record
-from handoff.documents.fact_lines import Cited, FactLine
-from handoff.documents.secrets import redact
-from handoff.documents.text import sameness_key
 from handoff.errors import HandoffError
-from handoff.workspace.repository import Workspace
-
-if TYPE_CHECKING:
-    from handoff.documents.worklog import Worklog
+from handoff.formats import fact_line
+from handoff.formats.entry import Byline, Entry, Section
+from handoff.formats.fact_line import Cited, FactLine
+from handoff.formats.handoff_file import Handoff
+from handoff.formats.write import Write
+from handoff.memory.memory import Memory
+from handoff.project.cache import Cache
+from handoff.text import markdown
+from handoff.text.dates import sorted_by_date, timestamp_of
+from handoff.text.ids import sameness_key
+from handoff.text.secrets import redact
 
 DAY = 24 * 60 * 60
 
@@ -27,9 +28,7 @@ class Fact(NamedTuple):
     citations: tuple[Cited, ...]
     pinned: bool
     explicit: bool
-    author: str
-    agent: str
-    branch: str
+    byline: Byline
     date: str | None  # when it was first stated
     entry: str
     confirmed: float  # when it was last stated or confirmed
@@ -37,119 +36,168 @@ class Fact(NamedTuple):
     retired: bool = False
     aliases: tuple[str, ...] = ()  # the ids under which other branches stated it
 
-    @classmethod
-    def from_json(cls, fields: list[Any]) -> "Fact":
-        citations = tuple(Cited(*cited) for cited in fields[4]) if fields[4] else ()
-        return cls._make((*fields[:4], citations, *fields[5:-1], tuple(fields[-1])))
-
     def is_recent(self, now: datetime, expiry_days: int) -> bool:
         return self.pinned or now.timestamp() - self.confirmed < expiry_days * DAY
 
 
-def new_fact(line: FactLine, record: Record | None = None) -> Fact:
-    """With no record, a fact that is not in the log yet."""
-    record = record or Record.unwritten()
-    moment = instant(record.date)
-    kind = line.kind or fact_lines.DEFAULT_KIND
-    said = (line.id, redact(line.text), kind, redact(line.reason), line.citations, line.pinned, line.explicit)
-    source = (record.author, record.agent, record.branch, record.date, record.id)
-    return Fact(*said, *source, moment.timestamp() if moment else 0)
+class Statement(NamedTuple):
+    """A line under Learned, with where it was said."""
+
+    line: FactLine
+    entry: str = ""  # empty for a line that is not in the log yet
+    date: str | None = None
+    byline: Byline = Byline()
+
+
+_OLDER_STATEMENTS = Cache("older-statements", list[Statement])
+_STANDING = Cache("standing", list[Fact])
+
+
+def new_fact(said: Statement) -> Fact:
+    line = said.line
+    return Fact(
+        id=line.id,
+        text=line.text,
+        kind=line.kind or fact_line.DEFAULT_KIND,
+        reason=line.reason,
+        citations=line.citations,
+        pinned=line.pinned,
+        explicit=line.explicit,
+        byline=said.byline,
+        date=said.date,
+        entry=said.entry,
+        confirmed=timestamp_of(said.date),
+    )
 
 
 class Ledger:
     """Lines go in oldest first. Forgetting is final: a confirmation from another branch does not undo it."""
 
-    def __init__(self, facts: Iterable[Fact] = ()) -> None:
-        self.facts = {fact.id: fact for fact in facts}
-        self._owners = {name: fact.id for fact in self.facts.values() for name in (fact.id, *fact.aliases)}
-        self._by_text = {sameness_key(fact.text): fact.id for fact in self.facts.values()}
+    def __init__(self, statements: list[Statement]) -> None:
+        self._statements: list[Statement] = []
+        self._facts: dict[str, Fact] = {}
+        self._owners: dict[str, str] = {}  # each fact's id, by that id and by its aliases
+        self._by_text: dict[str, str] = {}
         # A line can come before the fact it names, if the clocks of two machines disagree.
-        self._early: dict[str, list[tuple[Record, FactLine]]] = {}
+        self._early: dict[str, list[Statement]] = {}
+        self._add(statements)
 
-    def add_entries(self, log: "Worklog") -> list[Fact]:
-        for record in _records(log):
-            for line in fact_lines.parse_lines(record.source):
-                self._apply(record, line)
-        return list(self.facts.values())
+    @property
+    def facts(self) -> list[Fact]:
+        return list(self._facts.values())
 
-    def _apply(self, record: Record, line: FactLine) -> None:
+    def after(self, write: Write) -> "Ledger":
+        """Return the ledger as it is once a write is stored."""
+        newest, added = write.entries[0], _statements_in(write.entries)
+        kept = [said for said in self._statements if said.entry != newest.id]
+        if len(kept) < len(self._statements) or (kept and timestamp_of(kept[-1].date) > timestamp_of(newest.date)):
+            return Ledger(sorted_by_date(kept + added, lambda said: said.date))
+        # Only new lines, and the newest: the old ones need not be gone through again.
+        ledger = Ledger([])
+        vars(ledger).update({name: value.copy() for name, value in vars(self).items()})
+        ledger._add(added)
+        return ledger
+
+    def _add(self, statements: list[Statement]) -> None:
+        self._statements += statements
+        for said in statements:
+            self._apply(said)
+
+    def _apply(self, said: Statement) -> None:
+        line = said.line
         owner = self._owners.get(line.id)
-        if line.action == fact_lines.STATED:
-            self._state(record, line)
+        if line.action == fact_line.STATED:
+            self._state(said)
         elif owner is None:
-            self._early.setdefault(line.id, []).append((record, line))
-        elif line.action == fact_lines.FORGOT:
-            self.facts[owner] = self.facts[owner]._replace(retired=True)
+            self._early[line.id] = [*self._early.get(line.id, ()), said]
+        elif line.action == fact_line.FORGOT:
+            self._facts[owner] = self._facts[owner]._replace(retired=True)
         else:
-            self.facts[owner] = _confirmed(self.facts[owner], record, line)
+            self._facts[owner] = _confirmed(self._facts[owner], said)
         if line.replaces:
-            self._apply(record, FactLine(fact_lines.FORGOT, line.replaces, ""))
+            self._apply(said._replace(line=FactLine(fact_line.FORGOT, line.replaces, "")))
 
-    def _state(self, record: Record, line: FactLine) -> None:
+    def _state(self, said: Statement) -> None:
+        line = said.line
         key = sameness_key(line.text)
-        twin = self.facts.get(self._owners.get(line.id) or self._by_text.get(key, ""))
+        twin = self._facts.get(self._owners.get(line.id) or self._by_text.get(key, ""))
         if twin and not twin.retired and line.replaces not in (twin.id, *twin.aliases):
             aliases = twin.aliases + (line.id,) * (line.id not in self._owners)
-            self.facts[twin.id] = _confirmed(twin, record, line)._replace(aliases=aliases)
+            self._facts[twin.id] = _confirmed(twin, said)._replace(aliases=aliases)
             self._owners[line.id] = twin.id
         else:
-            self.facts[line.id] = new_fact(line, record)
+            self._facts[line.id] = new_fact(said)
             self._owners[line.id] = self._by_text[key] = line.id
         for early in self._early.pop(line.id, ()):
-            self._apply(*early)
+            self._apply(early)
 
 
-def replay(log: "Worklog") -> list[Fact]:
-    return Ledger().add_entries(log)
-
-
-def _records(log: "Worklog") -> list[Record]:
-    entries = reversed(log.newest_first) if b"# Learned" in log.data else ()
-    return [log.read(entry) for entry in entries if log.data.find(b"# Learned", entry.start, entry.end) >= 0]
-
-
-def _confirmed(fact: Fact, record: Record, line: FactLine) -> Fact:
-    moment = instant(record.date)
+def _confirmed(fact: Fact, said: Statement) -> Fact:
+    line = said.line
     return fact._replace(
         kind=line.kind or fact.kind,
-        reason=redact(line.reason) or fact.reason,
+        reason=line.reason or fact.reason,
         citations=line.citations or fact.citations,
         pinned=fact.pinned or line.pinned,
         explicit=fact.explicit or line.explicit,
-        confirmed=max(fact.confirmed, moment.timestamp() if moment else 0),
+        confirmed=max(fact.confirmed, timestamp_of(said.date)),
         times=fact.times + 1,
     )
 
 
-def all_facts(workspace: Workspace) -> list[Fact]:
-    return list(map(Fact.from_json, workspace.from_log("facts", lambda: replay(workspace.current_log()))))
+def _statements_in(newest_first: Iterable[Entry]) -> list[Statement]:
+    return [
+        Statement(
+            line._replace(text=redact(line.text), reason=redact(line.reason)), entry.id, entry.date, byline=entry.byline
+        )
+        for entry in reversed(list(newest_first))
+        for line in entry.facts
+    ]
+
+
+def read_ledger(memory: Memory) -> Ledger:
+    parts = memory.read_in_parts(_OLDER_STATEMENTS, lambda log: _statements_in(log.entries(Section.LEARNED)))
+    return Ledger(parts[0] if len(parts) == 1 else sorted_by_date(parts[1] + parts[0], lambda said: said.date))
+
+
+def added_by_hand(handoff: Handoff) -> list[FactLine]:
+    """Return the lines added under Keep in mind. They are pinned facts at once, and the next write logs them."""
+    lines = (fact_line.written_by_hand(markdown.unescape(text)) for text in handoff.kept_by_hand)
+    return [line._replace(pinned=True, explicit=True) for line in lines]
+
+
+def _with_added_by_hand(facts: list[Fact], handoff: Handoff) -> list[Fact]:
+    lines = added_by_hand(handoff)
+    known = {sameness_key(fact.text) for fact in facts if not fact.retired} if lines else set()
+    return facts + [new_fact(Statement(line)) for line in lines if sameness_key(line.text) not in known]
+
+
+def all_facts(memory: Memory) -> list[Fact]:
+    return _with_added_by_hand(read_ledger(memory).facts, memory.handoff)
 
 
 def standing(facts: list[Fact], now: datetime, expiry_days: int) -> list[Fact]:
-    """Those that may be live: all but the retired, and the uncited that have run out."""
+    """Return those that may be live: all but the retired, and the uncited that have run out."""
     return [fact for fact in facts if not fact.retired and (fact.citations or fact.is_recent(now, expiry_days))]
 
 
-def standing_facts(workspace: Workspace, now: datetime) -> list[Fact]:
-    """Cached for the day apart from the rest, so that a briefing does not pay for years of expired facts."""
-    days, morning = workspace.config.expiry_days, _morning(now)
-    cached = workspace.from_log("standing", lambda: standing(all_facts(workspace), morning, days), f"{morning}{days}")
-    return standing(list(map(Fact.from_json, cached)), now, days)
+def standing_facts(memory: Memory, logged: list[Fact] | None = None) -> list[Fact]:
+    """Return the facts that may be live. A writer that has all the `logged` ones at hand passes them in.
 
+    They are cached for the day, so that a briefing does not pay for years of expired facts.
+    """
+    now, days = memory.project.now, memory.project.config.expiry_days
+    morning = now.astimezone(UTC).replace(hour=0, minute=0, second=0)
 
-def keep_facts(workspace: Workspace, stamp: str, facts: list[Fact], now: datetime) -> None:
-    """Fill both caches for the log that has this stamp."""
-    days, morning = workspace.config.expiry_days, _morning(now)
-    workspace.store.keep("facts", workspace.log_key(stamp), facts)
-    workspace.store.keep("standing", workspace.log_key(stamp, f"{morning}{days}"), standing(facts, morning, days))
+    def compute() -> list[Fact]:
+        return standing(read_ledger(memory).facts if logged is None else logged, morning, days)
 
-
-def _morning(now: datetime) -> datetime:
-    return now.astimezone(UTC).replace(hour=0, minute=0, second=0)
+    cached = _STANDING.get(memory.project.store, f"{memory.version}{morning}{days}", compute)
+    return _with_added_by_hand(standing(cached, now, days), memory.handoff)
 
 
 def find_fact(facts: list[Fact], typed: str) -> Fact:
-    """By its id, or by a start of it that no other shares."""
+    """Return a fact by its id, or by a start of it that no other shares."""
     found = [fact for fact in facts if any(name.startswith(typed) for name in (fact.id, *fact.aliases))]
     if len(found) != 1 or len(typed) < 3:
         problem = f"several facts start with {typed!r}" if len(found) > 1 else f"there is no fact {typed!r}"

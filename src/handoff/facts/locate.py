@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from posixpath import basename
 from typing import NamedTuple
 
-from handoff.documents.fact_lines import Cited
-from handoff.documents.secrets import redact
-from handoff.documents.text import clean, clip, digest
 from handoff.facts.anchors import EDGE, Anchor, Source, decode_anchor
 from handoff.facts.trees import Tree
+from handoff.formats.fact_line import Cited
+from handoff.text.ids import digest
+from handoff.text.secrets import redact
+from handoff.text.strings import clean, clip
 
 INTACT, REFORMATTED, EDITED, GONE = "intact", "reformatted", "edited", "gone"
 _MOST_FILES_TRIED = 300
@@ -20,14 +21,8 @@ _SHOWN_LINES = 12
 
 class Finding(NamedTuple):
     verdict: str
-    path: str
-    start: int
-    end: int
+    place: Cited  # where the code stands now
     now: str = ""  # the lines that stand there, where they differ from the cited ones
-
-    @property
-    def place(self) -> Cited:
-        return Cited(self.path, self.start, self.end)
 
 
 def copy_key(path: str) -> str:
@@ -35,14 +30,14 @@ def copy_key(path: str) -> str:
 
 
 def locate_all(tree: Tree, citations: list[Cited]) -> list[Finding]:
-    """Other files are searched only for what is missing from its own, and for all of that in one pass."""
+    """Return where each citation's code is now. Other files are searched, in one pass, for what left its own."""
     tree.prepare([cited.path for cited in citations])
     anchors = [decode_anchor(cited.anchor) for cited in citations]
     in_place = [anchor and _unchanged(tree, cited, anchor) for cited, anchor in zip(citations, anchors, strict=True)]
     needles = {anchor.needle for anchor, found in zip(anchors, in_place, strict=True) if anchor and not found}
     others = tree.holding(needles) if needles else []
     return [
-        found or (_missing(tree, cited, anchor, others) if anchor else Finding(EDITED, *cited[:3]))
+        found or (_missing(tree, cited, anchor, others) if anchor else Finding(EDITED, cited))
         for cited, anchor, found in zip(citations, anchors, in_place, strict=True)
     ]
 
@@ -50,7 +45,7 @@ def locate_all(tree: Tree, citations: list[Cited]) -> list[Finding]:
 def _unchanged(tree: Tree, cited: Cited, anchor: Anchor) -> Finding | None:
     source = tree.source(cited.path)
     start = source and find_exact(source, anchor, cited.start - 1)
-    return Finding(INTACT, cited.path, start + 1, start + anchor.length) if isinstance(start, int) else None
+    return Finding(INTACT, Cited(cited.path, start + 1, start + anchor.length)) if isinstance(start, int) else None
 
 
 def find_exact(source: Source, anchor: Anchor, hint: int) -> int | None:
@@ -75,7 +70,7 @@ def _neighbours(source: Source, anchor: Anchor, start: int) -> int:
 
 
 def _right_twin(source: Source, anchor: Anchor, starts: list[int], hint: int) -> int | None:
-    """Code belongs to what is above it. What is below counts only while no twin has gone."""
+    """Pick the cited one of identical ranges: by what is above it, and by what is below while no twin has gone."""
     twins = anchor.twins
     assert twins is not None
     last = anchor.length - 1
@@ -112,18 +107,18 @@ def _missing(tree: Tree, cited: Cited, anchor: Anchor, paths: list[str]) -> Find
     most = 1 if own and edit and _between_neighbours(own, anchor, cited.start - 1) else 2
     if moved := [move for move in moved if needed <= move[0] <= most]:
         _, path, start = max(moved, key=lambda move: move[0])
-        return Finding(INTACT, path, start + 1, start + anchor.length)
+        return Finding(INTACT, Cited(path, start + 1, start + anchor.length))
     if own and edit:
         return _finding(cited.path, own, anchor, *edit)
     for path, source in others:
         edit = _edited(source, anchor, cited.start - 1, strictly=True)
         if edit:
             return _finding(path, source, anchor, *edit)
-    return Finding(GONE, *cited[:3])
+    return Finding(GONE, cited)
 
 
 def _other_sources(tree: Tree, cited: Cited, anchor: Anchor, paths: list[str]) -> Iterator[tuple[str, Source]]:
-    """Files that held a copy all along are left out: the code did not move there."""
+    """Yield the files that the code may have moved to. One that held a copy all along is not among them."""
     copies = {anchor.copies[at : at + 3] for at in range(0, len(anchor.copies), 3)}
     ordered = sorted(paths, key=lambda path: basename(path) != basename(cited.path))
     tried = 0
@@ -137,17 +132,17 @@ def _other_sources(tree: Tree, cited: Cited, anchor: Anchor, paths: list[str]) -
 def _finding(path: str, source: Source, anchor: Anchor, verdict: str, start: int, last: int) -> Finding:
     if path.endswith((".py", ".pyi", ".yml", ".yaml")) and source.nesting(start, last + 1 - start) != anchor.nesting:
         verdict = EDITED  # here indentation is meaning
-    return Finding(verdict, path, start + 1, last + 1, shown_code(source.lines[start : last + 1]))
+    return Finding(verdict, Cited(path, start + 1, last + 1), shown_code(source.lines[start : last + 1]))
 
 
 def shown_code(lines: list[str]) -> str:
-    """Code as it may be printed and cached: short, and without credentials or control characters."""
+    """Return code as it may be printed and cached: short, and without credentials or control characters."""
     safe = redact(clean("\n".join(line[:4000] for line in lines[:_SHOWN_LINES])))
     return "\n".join(clip(line, 200) for line in safe.split("\n")) + ("\n…" if len(lines) > _SHOWN_LINES else "")
 
 
 def _edited(source: Source, anchor: Anchor, hint: int, strictly: bool = False) -> tuple[str, int, int] | None:
-    """The verdict and the lines where an edited version stands. In another file, the evidence must be strong."""
+    """Return the verdict and the lines where an edited version stands. In another file, the evidence must be strong."""
     guesses = [
         number - offset
         for key, offset in anchor.samples
@@ -176,7 +171,7 @@ def _edited(source: Source, anchor: Anchor, hint: int, strictly: bool = False) -
 
 
 def _between_neighbours(source: Source, anchor: Anchor, hint: int) -> tuple[int, int] | None:
-    """The lines that now stand between those that stood around the range, if they are about as many."""
+    """Return the lines that now stand between those that stood around the range, if they are about as many."""
     tops = [-1] if anchor.above == EDGE else source.by_key.get(anchor.above, [])
     bottoms = [len(source.lines)] if anchor.below == EDGE else source.by_key.get(anchor.below, [])
     for top in sorted(tops, key=lambda top: abs(top - hint))[:20]:

@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from handoff.documents.fact_lines import Cited
-from handoff.documents.secrets import displayed
 from handoff.errors import HandoffError
 from handoff.facts.anchors import decode_anchor
 from handoff.facts.locate import Finding, find_exact, shown_code
 from handoff.facts.trees import Tree
-from handoff.workspace.git import PLAIN_DIFF, literal
-from handoff.workspace.repository import Workspace
+from handoff.formats.fact_line import Cited
+from handoff.memory.memory import Memory
+from handoff.project.git import PLAIN_DIFF, literal
+from handoff.text.secrets import displayed
 
 _MOST_VERSIONS = 40
 
@@ -21,21 +21,21 @@ class Past(NamedTuple):
 
 
 class History:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-        self._work_tree = Tree(workspace)
+    def __init__(self, memory: Memory) -> None:
+        self._memory = memory
+        self._work_tree = Tree(memory)
         self._trees: dict[str, Tree] = {}
 
     def past_of(self, cited: Cited, finding: Finding) -> Past | None:
-        workspace, anchor = self._workspace, decode_anchor(cited.anchor)
-        if not anchor or not workspace.git.status.head or not self._work_tree.may_read(cited.path):
+        memory, anchor = self._memory, decode_anchor(cited.anchor)
+        if not anchor or not memory.project.git.status.head or not self._work_tree.may_read(cited.path):
             return None
-        paths = list(dict.fromkeys((finding.path, cited.path)))
+        paths = list(dict.fromkeys((finding.place.path, cited.path)))
         changed_in = ""
-        rows = workspace.git.run("log", f"-{_MOST_VERSIONS}", "--format=%h %s", "--", *literal(paths))
+        rows = memory.project.git.run("log", f"-{_MOST_VERSIONS}", "--format=%h %s", "--", *literal(paths))
         for row in filter(None, rows.split("\n")):
             commit = row.partition(" ")[0]
-            tree = self._trees.setdefault(commit, Tree(workspace, commit))
+            tree = self._trees.setdefault(commit, Tree(memory, commit))
             for source in filter(None, map(tree.source, paths)):
                 if (start := find_exact(source, anchor, cited.start - 1)) is not None:
                     return Past(shown_code(source.lines[start : start + anchor.length]), commit, changed_in)
@@ -43,9 +43,9 @@ class History:
         return None
 
 
-def changed_since(workspace: Workspace, revision: str) -> list[str]:
-    """The paths that this branch has changed since it left `revision`, committed or not."""
-    git = workspace.git
+def changed_since(memory: Memory, revision: str) -> list[str]:
+    """Return the paths that this branch has changed since it left `revision`, committed or not."""
+    git = memory.project.git
     commit = git.read("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}")
     if not commit:
         raise HandoffError(f"git knows no revision {revision!r}", "name a branch or commit, such as origin/main")

@@ -1,21 +1,23 @@
 """Checks facts against the code as it is now, and ranks them."""
 
-from datetime import datetime
 from typing import NamedTuple
 
-from handoff.documents import markdown
-from handoff.documents.fact_lines import Cited, places_suffix
 from handoff.facts import locate
-from handoff.facts.ledger import DAY, Fact
+from handoff.facts.ledger import DAY, Fact, standing
 from handoff.facts.locate import Finding, locate_all
 from handoff.facts.trees import Tree
+from handoff.formats.fact_line import Cited, places_suffix
 from handoff.history.unrecorded import dirty_work
-from handoff.workspace.files import stamp_of
-from handoff.workspace.git import literal
-from handoff.workspace.repository import Workspace
+from handoff.memory.memory import Memory
+from handoff.project.cache import Cache
+from handoff.project.files import stamp_of
+from handoff.project.git import literal
+from handoff.text import markdown
 
 INTACT, UNCITED, CHANGED, GONE, EXPIRED, RETIRED = "intact", "uncited", "changed", "gone", "expired", "retired"
 _MOST_VERSIONS = 12
+_FINDINGS = Cache("findings", dict[str, Finding])
+_LONG_FAILING = Cache("long-failing", list[Cited])
 
 
 class Checked(NamedTuple):
@@ -55,16 +57,16 @@ class Checked(NamedTuple):
         return markdown.escape(text + places_suffix(tuple(rest)))
 
     def cites(self, path: str) -> bool:
-        """`path` is a file or a folder; `.` is the root."""
-        cited = {place.path for place in self.fact.citations} | {found.path for found in self.findings}
+        """Return whether the fact cites this file, or one in this folder. `.` is the root."""
+        cited = {place.path for place in self.fact.citations} | {found.place.path for found in self.findings}
         return any(path in (".", name) or name.startswith(path + "/") for name in cited)
 
 
-def check_facts(workspace: Workspace, facts: list[Fact], now: datetime) -> list[Checked]:
-    """Best first."""
-    days = workspace.config.expiry_days
+def check_facts(memory: Memory, facts: list[Fact]) -> list[Checked]:
+    """Return the facts with their status, best first."""
+    now, days = memory.project.now, memory.project.config.expiry_days
     citations = list(dict.fromkeys(cited for fact in facts if not fact.retired for cited in fact.citations))
-    findings = dict(zip(citations, _findings(workspace, citations), strict=True))
+    findings = dict(zip(citations, _findings(memory, citations), strict=True))
     failing = [
         cited
         for fact in facts
@@ -72,13 +74,13 @@ def check_facts(workspace: Workspace, facts: list[Fact], now: datetime) -> list[
         for cited in fact.citations
         if findings[cited].verdict != locate.INTACT
     ]
-    long_failing = _failing_since(workspace, failing, findings, int(now.timestamp()) - days * DAY)
+    long_failing = _failing_since(memory, failing, findings, int(now.timestamp()) - days * DAY)
     checked = []
     for fact in facts:
-        found = [findings.get(cited) or Finding(RETIRED, *cited[:3]) for cited in fact.citations]
+        found = [findings.get(cited) or Finding(RETIRED, cited) for cited in fact.citations]
         has_run_out = not fact.is_recent(now, days) and (not found or not long_failing.isdisjoint(fact.citations))
         checked.append(Checked(fact, RETIRED if fact.retired else EXPIRED if has_run_out else _status(found), found))
-    return _ranked(checked[::-1], set(dirty_work(workspace)) if citations else set())
+    return _ranked(checked[::-1], set(dirty_work(memory)) if citations else set())
 
 
 def _status(findings: list[Finding]) -> str:
@@ -89,47 +91,63 @@ def _status(findings: list[Finding]) -> str:
 
 
 def _ranked(checked: list[Checked], changing: set[str]) -> list[Checked]:
-    def rank(item: Checked) -> tuple[bool, bool, bool, bool, int, float]:
+    def rank(item: Checked) -> list[float]:
         fact = item.fact
-        is_at_hand = any(found.path in changing for found in item.findings)
-        is_current = item.status not in (EXPIRED, RETIRED)
-        return is_current, fact.pinned, is_at_hand, fact.explicit, fact.times, fact.confirmed
+        is_at_hand = any(found.place.path in changing for found in item.findings)
+        return [
+            item.status not in (EXPIRED, RETIRED),
+            fact.pinned,
+            is_at_hand,
+            fact.explicit,
+            fact.times,
+            fact.confirmed,
+        ]
 
     return sorted(checked, key=rank, reverse=True)
 
 
-def _findings(workspace: Workspace, citations: list[Cited]) -> list[Finding]:
-    if not citations or not workspace.git.exists:
-        return locate_all(Tree(workspace), citations)
-    paths = sorted({*dirty_work(workspace), *(cited.path for cited in citations)})
-    state = repr((workspace.git.status.head, paths, [stamp_of(f"{workspace.root}/{path}") for path in paths]))
-    known = workspace.store.kept("findings", state) or {}
+def _findings(memory: Memory, citations: list[Cited]) -> list[Finding]:
+    if not citations or not memory.project.git.exists:
+        return locate_all(Tree(memory), citations)
+    paths = sorted({*dirty_work(memory), *(cited.path for cited in citations)})
+    state = repr((memory.project.git.status.head, paths, [stamp_of(f"{memory.project.root}/{path}") for path in paths]))
+    known = _FINDINGS.peek(memory.project.store, state) or {}
     names = [cited.label + cited.anchor for cited in citations]
     if new := {name: cited for name, cited in zip(names, citations, strict=True) if name not in known}:
-        known.update(zip(new, locate_all(Tree(workspace), list(new.values())), strict=True))
-        workspace.store.keep("findings", state, known)
-    return [Finding(*known[name]) for name in names]
+        known.update(zip(new, locate_all(Tree(memory), list(new.values())), strict=True))
+        _FINDINGS.put(memory.project.store, state, known)
+    return [known[name] for name in names]
 
 
-def _failing_since(
-    workspace: Workspace, citations: list[Cited], findings: dict[Cited, Finding], cutoff: int
-) -> set[Cited]:
-    """The citations that no commit since `cutoff` would have passed. History that does not reach back says no."""
+def _failing_since(memory: Memory, citations: list[Cited], findings: dict[Cited, Finding], cutoff: int) -> set[Cited]:
+    """Return the citations that no commit since `cutoff` would have passed; none if history is shorter."""
     if not citations:
         return set()
-    git = workspace.git
+    git = memory.project.git
     oldest = git.read("rev-list", "-1", "--first-parent", f"--before=@{max(cutoff, 0)} +0000", "HEAD")
     if not oldest:
         return set()
 
     def compute() -> list[Cited]:
-        paths = literal(sorted({path for cited in citations for path in (cited.path, findings[cited].path)})[:200])
+        paths = literal(
+            sorted({path for cited in citations for path in (cited.path, findings[cited].place.path)})[:200]
+        )
         touching = git.read("rev-list", f"-{_MOST_VERSIONS}", f"{oldest}..HEAD", "--", *paths).split()
         left = citations
         for commit in dict.fromkeys([oldest, git.status.head, *touching]):
-            found = locate_all(Tree(workspace, commit), left)
+            found = locate_all(Tree(memory, commit), left)
             left = [cited for cited, then in zip(left, found, strict=True) if then.verdict != locate.INTACT]
         return left
 
     key = repr((oldest, git.status.head, citations))
-    return {Cited(*fields) for fields in workspace.store.cached("long-failing", key, compute)}
+    return set(_LONG_FAILING.get(memory.project.store, key, compute))
+
+
+def live_lines(memory: Memory, facts: list[Fact]) -> list[str]:
+    """Return the lines for Keep in mind, best first."""
+    project = memory.project
+    return [
+        item.line
+        for item in check_facts(memory, standing(facts, project.now, project.config.expiry_days))
+        if item.is_live
+    ]

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 
 from handoff.errors import HandoffError
 from handoff.facts.anchors import Source
-from handoff.workspace import files
-from handoff.workspace.encoding import decode
-from handoff.workspace.repository import Workspace
+from handoff.memory.memory import Memory
+from handoff.project import files
+from handoff.text.encoding import decode
 
 LARGEST_CITED = 4 * files.MEGABYTE
 _MOST_FILES_WITHOUT_GIT = 5000
@@ -17,8 +17,8 @@ _MOST_FILES_WITHOUT_GIT = 5000
 class Tree:
     """The work tree, or with `commit` that commit."""
 
-    def __init__(self, workspace: Workspace, commit: str = "") -> None:
-        self._workspace = workspace
+    def __init__(self, memory: Memory, commit: str = "") -> None:
+        self._memory = memory
         self._commit = commit
         self._sources: dict[str, Source | None] = {}
         self._real: dict[str, str | None] = {}
@@ -26,12 +26,12 @@ class Tree:
     def prepare(self, paths: Iterable[str]) -> None:
         """Decide which paths may be read. A log from a clone could cite `.env` to have it shown."""
         real = {path: self._resolve(path) for path in set(paths) if path not in self._real}
-        ignored = set() if self._commit else self._workspace.git.ignored(list(filter(None, real.values())))
+        ignored = set() if self._commit else self._memory.project.git.ignored(list(filter(None, real.values())))
         self._real |= {path: None if name in ignored else name for path, name in real.items()}
 
     def _resolve(self, path: str) -> str | None:
         try:
-            name = self._workspace.relative(files.inside(self._workspace.root, path))
+            name = self._memory.project.relative(files.inside(self._memory.project.root, path))
         except (HandoffError, ValueError):
             return None
         is_private = re.search(r"(?:^|/)\.env(?:\.(?!example|sample|template)[^/]*)?$", name)
@@ -49,40 +49,42 @@ class Tree:
 
     def _read(self, name: str) -> bytes | None:
         if self._commit:
-            return self._workspace.git.file_at(self._commit, name)
-        path = self._workspace.root / name
+            return self._memory.project.git.file_at(self._commit, name)
+        path = self._memory.project.root / name
         try:
             return path.read_bytes() if path.is_file() and path.stat().st_size <= LARGEST_CITED else None
         except OSError:
             return None
 
     def holding(self, words: set[str]) -> list[str]:
-        """The files that may hold one of these words. Our own two quote code, and are left out."""
-        workspace = self._workspace
-        if workspace.git.exists:
+        """Return the files that may hold one of these words. Our own two quote code, and are left out."""
+        memory = self._memory
+        if memory.project.git.exists:
             patterns = [part for word in sorted(words) for part in ("-e", word)]
             where = self._commit or "--untracked"
-            found = workspace.git.paths("grep", "-I", "-l", "-z", "-F", "--no-recurse-submodules", *patterns, where)
+            found = memory.project.git.paths(
+                "grep", "-I", "-l", "-z", "-F", "--no-recurse-submodules", *patterns, where
+            )
             paths = [path.removeprefix(f"{self._commit}:") for path in found]
         else:
             paths = self._walk()
-        paths = [path for path in paths if path not in (workspace.log_name, workspace.handoff_name)]
+        paths = [path for path in paths if path not in memory.paths.git_names]
         self.prepare(paths)
         return paths
 
     def _walk(self) -> list[str]:
         paths: list[str] = []
-        for folder, inner, names in os.walk(self._workspace.root):
+        for folder, inner, names in os.walk(self._memory.project.root):
             inner[:] = sorted(name for name in inner if not name.startswith(".") and name != "node_modules")
-            paths += [self._workspace.relative(self._workspace.root / folder / name) for name in sorted(names)]
+            paths += [
+                self._memory.project.relative(self._memory.project.root / folder / name) for name in sorted(names)
+            ]
             if len(paths) > _MOST_FILES_WITHOUT_GIT:
                 break
         return paths
 
 
 def _as_source(raw: bytes) -> Source | None:
-    try:
-        text = decode(raw, "")[0].decode()
-    except HandoffError:
-        text = raw.decode("latin-1")
+    # Latin-1 reads any bytes, and a citation only needs to read them the same way each time.
+    text = decode(raw, "", "latin-1")[0].decode()
     return None if "\0" in text else Source(text)

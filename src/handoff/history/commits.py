@@ -4,11 +4,11 @@ import os
 import stat
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from handoff.documents.secrets import displayed
-from handoff.documents.text import digest
-from handoff.workspace.git import PLAIN_DIFF, Git, is_hash
+from handoff.project.git import PLAIN_DIFF, Git, is_hash
+from handoff.text.ids import digest
+from handoff.text.secrets import displayed
 
 # Keeps one look at a long history cheap. Older commits are taken as recorded.
 MOST_COMMITS = 5000
@@ -35,17 +35,13 @@ class Commit(NamedTuple):
         """What amending and rebasing keep."""
         return identity_of(str(self.authored), self.subject)
 
-    @classmethod
-    def from_json(cls, fields: list[Any]) -> "Commit":
-        return cls._make([*fields[:-1], [Change(*change) for change in fields[-1]]])
-
 
 def identity_of(authored: str, subject: str) -> str:
     return digest(f"{authored} {subject}", 5)
 
 
 def read_commits(git: Git, *arguments: str, revisions: Iterable[str] = ()) -> list[Commit]:
-    """Newest first. `revisions` go by stdin, as there can be many, and unknown ones are passed over."""
+    """Return commits, newest first. `revisions` go by stdin, as there can be many; unknown ones are passed over."""
     layout = ("--format=%x00%H %P%n%ae%n%at %ct%n%s", "--raw", "--no-abbrev", "-z", "--root", *PLAIN_DIFF)
     feed = "".join(f"{revision}\n" for revision in revisions).encode()
     fields = iter(git.read("log", *layout, "--ignore-missing", "--stdin", *arguments, feed=feed).split("\0"))
@@ -59,12 +55,22 @@ def read_commits(git: Git, *arguments: str, revisions: Iterable[str] = ()) -> li
             hashes, email, times, subject = field.split("\n", 3)
             commit, *parents = hashes.split()
             authored, committed = (int(time or 0) for time in times.split(" "))
-            commits.append(Commit(commit, parents, email.lower(), authored, committed, displayed(subject), []))
+            commits.append(
+                Commit(
+                    hash=commit,
+                    parents=parents,
+                    email=email.lower(),
+                    authored=authored,
+                    committed=committed,
+                    subject=displayed(subject),
+                    changes=[],
+                )
+            )
     return commits
 
 
 def commits_since(git: Git, frontier: Iterable[str]) -> list[Commit]:
-    """The commits of HEAD that are not behind the frontier. Merges hold no work of their own."""
+    """Return the commits of HEAD that are not behind the frontier. Merges hold no work of their own."""
     excluded = [f"^{commit}" for commit in frontier if is_hash(commit)]
     commits = read_commits(git, "--no-merges", f"-{MOST_COMMITS}", revisions=["HEAD", *excluded])
     # A shallow clone's oldest commit seems to add every file.
@@ -73,7 +79,7 @@ def commits_since(git: Git, frontier: Iterable[str]) -> list[Commit]:
 
 
 def worktree_blob(path: Path, hash_length: int) -> str:
-    """The hash that git would give this file, but for filters. Of a huge file only the start is read."""
+    """Return the hash that git would give this file, but for filters. Of a huge file only the start is read."""
     import hashlib
 
     try:
@@ -92,13 +98,13 @@ def worktree_blob(path: Path, hash_length: int) -> str:
 
 
 def reflog_position(git: Git) -> str:
-    """A hash of the newest reflog entry, whose text may hold anything."""
+    """Return a hash of the newest reflog entry, whose text may hold anything."""
     entry = git.read("log", "-g", "-1", "--date=unix", "--format=%H %gd %gs").partition("\n")[0]
     return entry and digest(entry, 12)
 
 
 def made_here_since(git: Git, position: str) -> set[str] | None:
-    """The identities of the commits made in this worktree since `position`; None if the reflog cannot tell."""
+    """Return the identities of the commits made in this worktree since `position`; None if the reflog cannot tell."""
     rows = git.read("log", "-g", f"-{MOST_COMMITS}", "--date=unix", "--format=%H %gd %gs%x00%at%x00%s")
     made: set[str] = set()
     for row in filter(None, rows.split("\n")):

@@ -3,69 +3,59 @@
 from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
-from typing import NamedTuple
 
-from handoff.history import accounts
-from handoff.history.accounts import Step, path_key, step_of
+from handoff.formats.marks import CommitMark, FolderMark, Step, WorkMarks
 from handoff.history.commits import Change, Commit
-from handoff.workspace.repository import Workspace
-
-
-class Account(NamedTuple):
-    marks: dict[str, str]
-    is_latest: bool  # on its branch: only then is what it saw uncommitted still awaited
-
-
-def keep_unfolded(workspace: Workspace, dirs: str, tokens: str) -> None:
-    """The whole list behind an entry's `dirs` is kept in this worktree, which is where the changes are."""
-    known = list((workspace.store.kept("unfolded", "") or {}).items())
-    workspace.store.keep("unfolded", "", dict([*known[-3:], (dirs, tokens)]))
+from handoff.history.marking import checksums, content_key, folders_of, mark_of, path_key, step_of
+from handoff.memory.overview import Account
+from handoff.project.git import Git
 
 
 class Coverage:
-    def __init__(self, workspace: Workspace, known: list[Account]) -> None:
-        self._is_in_history: Callable[[str], bool] = cache(workspace.git.is_ancestor)
-        self._steps: dict[str, list[tuple[Step, dict[str, str]]]] = defaultdict(list)  # by path, oldest first
+    def __init__(self, git: Git, accounts: list[Account]) -> None:
+        self._is_in_history: Callable[[str], bool] = cache(git.is_ancestor)
+        self._steps: dict[str, list[tuple[Step, WorkMarks]]] = defaultdict(list)  # by path, oldest first
         self._awaited: dict[str, set[str]] = defaultdict(set)
-        self._folders: dict[str, tuple[str, int]] = {}
-        self._tokens: dict[str, list[tuple[str, dict[str, str]]]] = defaultdict(list)
-        self._spans = [(times, marks) for marks, _ in known if (times := accounts.span(marks))]
-        for marks, is_latest in reversed(known):
-            dirty = accounts.steps(marks, "dirty")
-            unfolded = is_latest and "dirs" in marks and (workspace.store.kept("unfolded", "") or {}).get(marks["dirs"])
-            if unfolded:
-                dirty += accounts.steps({"dirty": unfolded}, "dirty")
-            elif is_latest:
-                self._folders |= accounts.folded(marks)
-            for step in dirty + accounts.steps(marks, "files"):
-                self._steps[step.path].append((step, marks))
-            for step in dirty if is_latest else ():
+        self._folders: dict[str, FolderMark] = {}
+        self._checksums: set[str] = set()
+        self._commits: dict[str, list[tuple[CommitMark, WorkMarks]]] = defaultdict(list)  # by identity and by content
+        self._spans: list[WorkMarks] = []
+        for account in reversed(accounts):
+            self._add(account.marks.work, account.is_latest)
+
+    def _add(self, work: WorkMarks, is_latest: bool) -> None:
+        self._spans += [work] if work.span else []
+        for step in work.dirty + work.files:
+            self._steps[step.path].append((step, work))
+        for mark in work.commits:
+            self._commits[mark.identity].append((mark, work))
+            self._commits[mark.content].append((mark, work))
+        if is_latest:
+            self._folders |= {folder.path: folder for folder in work.folders}
+            self._checksums.update(work.checksums)
+            for step in work.dirty:
                 self._awaited[step.path].add(step.old)
-            for token in accounts.listed(marks, "commits"):
-                self._tokens[token[:5]].append((token, marks))
-                self._tokens[token[8:]].append((token, marks))
 
     def is_copy(self, commit: Commit) -> bool:
-        """True for a recorded commit, also after a rebase, a cherry-pick or a new message."""
-        token = accounts.commit_token(commit)
-        for other, marks in self._tokens.get(token[:5], []) + self._tokens.get(token[8:], []):
-            same_content, same_identity = other[8:] == token[8:], other[:5] == token[:5]
+        """Return whether this is a recorded commit, perhaps rebased, cherry-picked or reworded."""
+        mark = mark_of(commit)
+        for recorded, work in self._commits.get(mark.identity, []) + self._commits.get(mark.content, []):
+            if (mark.identity, mark.content) == (recorded.identity, recorded.content):
+                return True
             # On the same parent with other content, the commit was amended with new work.
-            moved = same_identity and other[5:8] != token[5:8]
-            if (same_content and same_identity) or (
-                (moved or (same_content and commit.changes)) and self._was_rewritten(marks)
-            ):
+            is_rebased = mark.identity == recorded.identity and mark.parent != recorded.parent
+            is_reworded = mark.content == recorded.content and bool(commit.changes)
+            if (is_rebased or is_reworded) and self._was_rewritten(work):
                 return True
         return any(
-            commit.authored in times and ("partial" in marks or self._was_rewritten(marks))
-            for times, marks in self._spans
+            commit.authored in work.span and (work.is_partial or self._was_rewritten(work)) for work in self._spans
         )
 
-    def _was_rewritten(self, marks: dict[str, str]) -> bool:
-        return not self._is_in_history(marks.get("head", ""))
+    def _was_rewritten(self, work: WorkMarks) -> bool:
+        return not self._is_in_history(work.head)
 
     def uncovered_in_commit(self, changes: list[Change]) -> list[Change]:
-        """Call with commits oldest first: a path that was seen uncommitted covers one commit only."""
+        """Return the changes that no entry saw. Call it oldest commit first: a sighting covers one commit only."""
         return [change for change in changes if not self._covers_committed(change)]
 
     def take_awaited(self, path: str) -> bool:
@@ -78,34 +68,33 @@ class Coverage:
             return True
         if self._leads_to(step):
             return True
-        if (folder := self._folder_of(change.path)) and self._folders[folder][1] > 0:
-            content, remaining = self._folders[folder]
-            self._folders[folder] = (content, remaining - 1)
+        if (folder := self._folder_of(change.path)) and folder.files > 0:
+            self._folders[folder.path] = folder._replace(files=folder.files - 1)
             return True
         return False
 
-    def uncovered_in_tree(self, dirty: dict[str, str], read_blob: Callable[[str], str]) -> list[str]:
-        """`dirty` has each path's blob at HEAD. A file is only read if some entry has seen it."""
-        uncovered = []
-        groups = defaultdict(list)
-        for path, old in dirty.items():
-            if path_key(path) in self._steps and self._leads_to(step_of(Change(path, old, read_blob(path)))):
-                continue
+    def uncovered_in_tree(self, paths: list[str], change_of: Callable[[str], Change]) -> list[str]:
+        """Return the uncommitted paths that no entry saw as they are. A file is only read if some entry has seen it."""
+        folded = defaultdict(list)
+        for path in paths:
             if folder := self._folder_of(path):
-                groups[folder].append(Change(path, old, read_blob(path)))
-            else:
-                uncovered.append(path)
-        for folder, changes in groups.items():
-            if accounts.content_key(changes) != self._folders[folder][0]:
-                uncovered += [change.path for change in changes]
-        return uncovered
+                folded[folder].append(change_of(path))
+        same = [changes for folder, changes in folded.items() if content_key(changes) == folder.content]
+        groups = checksums([change for changes in folded.values() for change in changes])
+        same += [changes for checksum, changes in groups.items() if checksum in self._checksums]
+        covered = {change.path for changes in same for change in changes}
+        return [
+            path
+            for path in paths
+            if path not in covered and not (path_key(path) in self._steps and self._leads_to(step_of(change_of(path))))
+        ]
 
-    def _folder_of(self, path: str) -> str | None:
-        keys = map(path_key, accounts.folders_of(path)) if self._folders else ()
-        return next((key for key in keys if key in self._folders), None)
+    def _folder_of(self, path: str) -> FolderMark | None:
+        keys = map(path_key, folders_of(path)) if self._folders else ()
+        return next((self._folders[key] for key in keys if key in self._folders), None)
 
     def _leads_to(self, step: Step) -> bool:
-        """True if recorded steps, one after another, make this change. That is what a squash is."""
+        """Return whether recorded steps, one after another, make this change. That is what a squash is."""
         recorded = self._steps.get(step.path, [])
         if not _connects([known for known, _ in recorded], step):
             return False
@@ -113,9 +102,9 @@ class Coverage:
         spent = next((at for at in reversed(range(1, len(recorded))) if self._starts_anew(recorded, at)), 0)
         return _connects([known for known, _ in recorded[spent:]], step)
 
-    def _starts_anew(self, recorded: list[tuple[Step, dict[str, str]]], at: int) -> bool:
-        marks = recorded[at][1]
-        return marks is not recorded[at - 1][1] and not self._was_rewritten(marks)
+    def _starts_anew(self, recorded: list[tuple[Step, WorkMarks]], at: int) -> bool:
+        work = recorded[at][1]
+        return work is not recorded[at - 1][1] and not self._was_rewritten(work)
 
 
 def _connects(steps: list[Step], change: Step) -> bool:
@@ -123,10 +112,3 @@ def _connects(steps: list[Step], change: Step) -> bool:
     while more := {step.new for step in steps if step.old == change.old or step.old in reached} - reached:
         reached |= more
     return change.new in reached
-
-
-def names_path(marks: dict[str, str], path: str) -> bool:
-    """True if the entry's work touched this path, as far as its marks tell."""
-    keys = {step.path for name in ("files", "dirty") for step in accounts.steps(marks, name)}
-    folders = accounts.folded(marks)
-    return path_key(path) in keys or "*" in keys or any(path_key(f) in folders for f in accounts.folders_of(path))

@@ -1,43 +1,45 @@
 """Where the history from before `init` ends."""
 
-from handoff.workspace.config import INSTRUCTION_NAMES
-from handoff.workspace.git import literal
-from handoff.workspace.repository import Workspace
+from handoff.memory.memory import Memory
+from handoff.project.cache import Cache
+from handoff.project.config import INSTRUCTION_NAMES
+from handoff.project.git import literal
+from handoff.project.project import Project
 
 BLOCK_START = "<!-- handoff:start"
 _NOTE = "origin"
+_BLOCK_COMMIT = Cache("origin", list[str])  # the commit that added the block, and its parents
 
 
-def note_origin(workspace: Workspace) -> None:
-    """Called by the first `init`. Other clones work it out from the commit that holds the block."""
-    git = workspace.git
+def note_origin(project: Project) -> None:
+    """Note where history stands at the first `init`. Other clones work it out from the commit with the block."""
+    git = project.git
     tips = git.read("for-each-ref", "--count=500", "--sort=-committerdate", "--format=%(objectname)").split()
-    workspace.store.save(_NOTE, {"head": git.status.head, "tips": tips})
+    project.store.save(_NOTE, {"head": git.status.head, "tips": tips})
 
 
-def origin(workspace: Workspace, has_entries: bool) -> list[str]:
-    """Commits that, with all behind them, are older than the tool's use here."""
-    git = workspace.git
-    note = workspace.store.load(_NOTE)
-    if not note and not has_entries:
-        handoff = workspace.parse_handoff(workspace.read_handoff().data)
+def origin(memory: Memory) -> list[str]:
+    """Return commits that, with all behind them, are older than the tool's use here."""
+    git = memory.project.git
+    note = memory.project.store.load(_NOTE)
+    if not note and not memory.overview.accounts:
+        handoff = memory.handoff
         if handoff.is_ours and "entry" not in handoff.meta:
             note = {"head": handoff.meta.get("commit", ""), "tips": []}
     known: list[str] = [note["head"], *note["tips"]] if note else []
     if note and (not note["head"] or git.is_ancestor(note["head"])):
         return known
-    return known + _from_history(workspace)
+    return known + _from_history(memory)
 
 
-def _from_history(workspace: Workspace) -> list[str]:
-    git = workspace.git
+def _from_history(memory: Memory) -> list[str]:
+    git = memory.project.git
     # The commit that added the block never changes, and finding it walks the whole history.
-    found = workspace.store.kept("origin", "")
+    found = _BLOCK_COMMIT.peek(memory.project.store, "")
     if not found or not git.is_ancestor(found[0]):
         added = git.read("log", "--format=%H %P", "--no-textconv", f"-S{BLOCK_START}", "--", *INSTRUCTION_NAMES)
         found = added.rpartition("\n")[2].split()
-        workspace.store.keep("origin", "", found)
+        _BLOCK_COMMIT.put(memory.project.store, "", found)
     if found:
         return list(found[1:])
-    files = literal([workspace.log_name, workspace.handoff_name])
-    return [git.read("log", "-1", "--format=%H", "--", *files) or git.status.head]
+    return [git.read("log", "-1", "--format=%H", "--", *literal(memory.paths.git_names)) or git.status.head]

@@ -4,13 +4,15 @@ import os
 from functools import cache
 from typing import NamedTuple
 
-from handoff.history import accounts
-from handoff.history.carried import carried_by
+from handoff.formats.marks import Marks, WorkMarks
 from handoff.history.commits import Change, Commit, commits_since, worktree_blob
-from handoff.history.coverage import Account, Coverage, names_path
+from handoff.history.coverage import Coverage
+from handoff.history.marking import author_key, mark_of, marks_for, names_path
 from handoff.history.origin import origin
-from handoff.workspace.files import stamp_of
-from handoff.workspace.repository import Workspace
+from handoff.memory.added import added_between, added_since_commit
+from handoff.memory.memory import Memory
+from handoff.project.cache import Cache
+from handoff.project.project import Project
 
 # Each look at what a commit did to the log reads the log twice.
 _MOST_LOG_VERSIONS = 20
@@ -24,120 +26,127 @@ class Unrecorded(NamedTuple):
     def __bool__(self) -> bool:
         return bool(self.commits or self.files)
 
-
-def dirty_work(workspace: Workspace) -> dict[str, str]:
-    """The changed paths that are work, each with its blob at HEAD. A name with a slash at its end is a worktree."""
-    return {path: old for path, old in workspace.git.status.dirty if not workspace.is_own(path) and path[-1] != "/"}
-
-
-def current_change(workspace: Workspace, path: str, old: str) -> Change:
-    return Change(path, old, worktree_blob(workspace.root / path, len(workspace.git.status.head)))
+    @property
+    def paths(self) -> list[str]:
+        return sorted({*(change.path for commit in self.commits for change in commit.changes), *self.files})
 
 
-def find_unrecorded(workspace: Workspace, known: list[Account]) -> Unrecorded:
-    git = workspace.git
+_COMMITS = Cache("unrecorded-commits", Unrecorded)
+
+
+def dirty_work(memory: Memory) -> dict[str, str]:
+    """Return the changed paths that are work, each with its blob at HEAD. A name ending in a slash is a worktree."""
+    return {path: old for path, old in memory.project.git.status.dirty if not memory.owns(path) and path[-1] != "/"}
+
+
+def current_change(project: Project, path: str, old: str) -> Change:
+    return Change(path, old, worktree_blob(project.root / path, len(project.git.status.head)))
+
+
+def find_unrecorded(memory: Memory) -> Unrecorded:
+    git, accounts = memory.project.git, memory.overview.accounts
     if not git.exists:
         return Unrecorded([], [])
-    commits, others = [], 0
+    found = Unrecorded([], [])
     if git.status.head:
-        key = repr((git.status.head, git.identity, known, git.shallow_commits))
-        found, others = workspace.store.cached("commits", key, lambda: _unrecorded_commits(workspace, known))
-        commits = [Commit.from_json(fields) for fields in found]
+        key = repr((git.status.head, git.identity, accounts)) + "".join(git.shallow_commits)
+        found = _COMMITS.get(memory.project.store, key, lambda: _unrecorded_commits(memory))
     # In the middle of a merge, the tree holds the other side's work.
-    dirty = {} if git.is_merging or git.status.unmerged else dirty_work(workspace)
-    read_blob = cache(lambda path: current_change(workspace, path, "").new)
-    files = Coverage(workspace, known).uncovered_in_tree(dirty, read_blob) if dirty else []
-    unrecorded = Unrecorded(commits, sorted(files), others)
-    return _since_entry_by_hand(workspace, unrecorded) if unrecorded else unrecorded
+    if dirty := {} if git.is_merging or git.status.unmerged else dirty_work(memory):
+        change_of = cache(lambda path: current_change(memory.project, path, dirty[path]))
+        found = found._replace(files=sorted(Coverage(git, accounts).uncovered_in_tree(list(dirty), change_of)))
+    return _since_entry_by_hand(memory, found) if found else found
 
 
-def _unrecorded_commits(workspace: Workspace, known: list[Account]) -> tuple[list[Commit], int]:
-    """A teammate's entry only counts my commits, so mine are measured from my own entries."""
-    git = workspace.git
+def _unrecorded_commits(memory: Memory) -> Unrecorded:
+    """Return the unrecorded commits. A teammate's entry only counts mine, so mine are measured from my own entries."""
+    git = memory.project.git
     email = git.identity[1]
-    start = origin(workspace, has_entries=bool(known))
-    whole = [account.marks for account in known if "partial" not in account.marks]
-    mine = [marks for marks in whole if not email or marks.get("by") in (accounts.author_key(email), None)]
+    start = origin(memory)
+    whole = [account.marks for account in memory.overview.accounts if not account.marks.work.is_partial]
+    mine = [marks for marks in whole if not email or marks.author in (author_key(email), "")]
 
-    def frontier(entries: list[dict[str, str]]) -> list[str]:
-        return [*start, *(marks.get(name, "") for marks in entries for name in ("head", "base"))]
+    def frontier(entries: list[Marks]) -> list[str]:
+        return [*start, *(commit for marks in entries for commit in (marks.work.head, marks.work.base))]
 
     commits = commits_since(git, frontier(mine))
     if len(mine) < len(whole):
         uncounted = {commit.hash for commit in commits_since(git, frontier(whole))}
-        commits = [c for c in commits if c.email == email or c.hash in uncounted or _log_change(workspace, c)]
+        commits = [c for c in commits if c.email == email or c.hash in uncounted or log_change(memory, c)]
     else:
         uncounted = {commit.hash for commit in commits}
-    left = _uncovered(workspace, commits, known)
-    if left and (by_hand := _last_entry_by_hand(workspace, commits, left)):
+    left = _uncovered(memory, commits)
+    if left and (by_hand := _last_entry_by_hand(memory, commits, left)):
         later = {commit.hash for commit in commits_since(git, [*frontier(mine), *by_hand])}
         left = [commit for commit in left if commit.hash in later]
     own = [commit for commit in left if not email or commit.email == email]
-    return own, sum(commit.hash in uncounted and commit.email != email for commit in left) if email else 0
+    return Unrecorded(own, [], sum(commit.hash in uncounted and commit.email != email for commit in left if email))
 
 
-def _log_change(workspace: Workspace, commit: Commit) -> Change | None:
-    return next((change for change in commit.changes if change.path == workspace.log_name), None)
+def log_change(memory: Memory, commit: Commit) -> Change | None:
+    return next((change for change in commit.changes if change.path == memory.paths.log.git_name), None)
 
 
-def _uncovered(workspace: Workspace, commits: list[Commit], known: list[Account]) -> list[Commit]:
-    coverage = Coverage(workspace, known)
+def _uncovered(memory: Memory, commits: list[Commit]) -> list[Commit]:
+    coverage = Coverage(memory.project.git, memory.overview.accounts)
     left = []
     for commit in reversed(commits):
-        work = commit._replace(changes=[c for c in commit.changes if not workspace.is_own(c.path)])
+        work = commit._replace(changes=[c for c in commit.changes if not memory.owns(c.path)])
         if (commit.changes and not work.changes) or coverage.is_copy(work):
             continue
         changes = coverage.uncovered_in_commit(work.changes)
-        if changes and (log := _log_change(workspace, commit)):
-            for marks in carried_by(workspace, log.old, log.new).ours:
-                changes = _not_brought_along(workspace, commit, changes, marks, coverage)
+        if changes and (log := log_change(memory, commit)):
+            for marks in added_between(memory, log.old, log.new).ours:
+                changes = _not_brought_along(memory, commit, changes, marks.work, coverage)
         if changes or not commit.changes:
             left.append(work._replace(changes=changes))
     return left[::-1]
 
 
 def _not_brought_along(
-    workspace: Workspace, commit: Commit, changes: list[Change], marks: dict[str, str], coverage: Coverage
+    memory: Memory, commit: Commit, changes: list[Change], work: WorkMarks, coverage: Coverage
 ) -> list[Change]:
-    """Work squashed or autostashed onto files that changed meanwhile matches no content, but has its entry."""
-    head = marks.get("head", "")
-    is_squash = head and not _is_amendment(commit, marks) and not workspace.git.is_ancestor(head, of=commit.hash)
+    """Drop the changes that a commit's own entry names. Squashed onto files that changed, they match no content."""
+    is_squash = (
+        work.head and not _is_amendment(commit, work) and not memory.project.git.is_ancestor(work.head, of=commit.hash)
+    )
     return [
         change
         for change in changes
-        if not (names_path(marks, change.path) and (is_squash or coverage.take_awaited(change.path)))
+        if not (names_path(work, change.path) and (is_squash or coverage.take_awaited(change.path)))
     ]
 
 
-def _is_amendment(commit: Commit, marks: dict[str, str]) -> bool:
-    return accounts.commit_token(commit)[:8] in (token[:8] for token in accounts.listed(marks, "commits"))
+def _is_amendment(commit: Commit, work: WorkMarks) -> bool:
+    mark = mark_of(commit)
+    return any((other.identity, other.parent) == (mark.identity, mark.parent) for other in work.commits)
 
 
-def _last_entry_by_hand(workspace: Workspace, commits: list[Commit], left: list[Commit]) -> list[str]:
-    """The commits that add a hand-written entry. Such an entry covers everything before it."""
+def _last_entry_by_hand(memory: Memory, commits: list[Commit], left: list[Commit]) -> list[str]:
+    """Return the commits that add a hand-written entry. Such an entry covers everything before it."""
     oldest = next(index for index, commit in enumerate(commits) if commit.hash == left[-1].hash)
-    versions = [(c.hash, log) for c in commits[: oldest + 1] if (log := _log_change(workspace, c))]
+    versions = [(c.hash, log) for c in commits[: oldest + 1] if (log := log_change(memory, c))]
     return [
-        commit for commit, log in versions[:_MOST_LOG_VERSIONS] if carried_by(workspace, log.old, log.new).hand_written
+        commit for commit, log in versions[:_MOST_LOG_VERSIONS] if added_between(memory, log.old, log.new).hand_written
     ]
 
 
-def _since_entry_by_hand(workspace: Workspace, unrecorded: Unrecorded) -> Unrecorded:
-    """An entry written by hand and not yet committed covers what is older than the log's last save."""
-    git, stamp = workspace.git, stamp_of(workspace.log_path)
-
-    def has_new_entry() -> bool:
-        committed = dict(git.status_of(workspace.log_name).dirty).get(workspace.log_name)
-        return bool(committed and carried_by(workspace, committed, None).hand_written)
-
-    if not stamp or workspace.store.kept("written", stamp):
+def _since_entry_by_hand(memory: Memory, unrecorded: Unrecorded) -> Unrecorded:
+    """Drop what an uncommitted entry by hand covers, which is all that is older than the log's last save."""
+    if not memory.overview.last_is_by_hand or not added_since_commit(memory).hand_written:
         return unrecorded
-    if not workspace.store.cached("by-hand", git.status.head + stamp, has_new_entry):
-        return unrecorded
-    saved = workspace.log_path.stat().st_mtime
+    root, saved = memory.project.root, memory.paths.log.path.stat().st_mtime
+    files = [
+        path for path in unrecorded.files if not os.path.lexists(root / path) or (root / path).lstat().st_mtime > saved
+    ]
+    return unrecorded._replace(
+        commits=[commit for commit in unrecorded.commits if commit.committed > saved], files=files
+    )
 
-    def is_newer(path: str) -> bool:
-        return not os.path.lexists(workspace.root / path) or (workspace.root / path).lstat().st_mtime > saved
 
-    commits = [commit for commit in unrecorded.commits if commit.committed > saved]
-    return unrecorded._replace(commits=commits, files=list(filter(is_newer, unrecorded.files)))
+def account_for(memory: Memory, work: Unrecorded, left_out: Unrecorded, earlier: Marks) -> WorkMarks:
+    """Return the marks of an entry that records `work`, and all that was recorded before, but not `left_out`."""
+    project, skipped = memory.project, set(left_out.files)
+    dirty = [current_change(project, path, old) for path, old in dirty_work(memory).items() if path not in skipped]
+    marks = marks_for(work.commits, dirty, project.git.status.head, earlier.work)
+    return marks._replace(is_partial=bool(left_out.commits))

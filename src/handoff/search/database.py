@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from typing import TypeVar
 
 from handoff.errors import HandoffError
-from handoff.workspace.store import Store
+from handoff.project.store import Store
 
 # Long enough for another process to finish the first build of a large index.
 _BUSY_SECONDS = 120
@@ -15,7 +15,7 @@ Progress = Callable[[str, int, int], None]
 
 
 def no_progress(task: str, done: int, total: int) -> None:
-    """For callers with nobody to tell."""
+    """Report nothing."""
 
 
 def with_database(store: Store, name: str, use: Callable[[sqlite3.Connection], T]) -> T:

@@ -1,12 +1,15 @@
 """`--since`, `--until`, `--agent` and `--branch`."""
 
 import re
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from handoff.documents.dates import instant
 from handoff.errors import HandoffError
-from handoff.workspace import clock
+from handoff.formats.entry import Byline, Entry
+from handoff.memory.memory import Memory
+from handoff.project import clock
+from handoff.text.dates import instant
 
 _HOURS = {"h": 1, "d": 24, "w": 24 * 7, "m": 24 * 30, "y": 24 * 365}
 
@@ -22,7 +25,8 @@ class Filter(NamedTuple):
     def __bool__(self) -> bool:
         return any(self)
 
-    def admits(self, date: str | None, agent: str, branch: str) -> bool:
+    def admits(self, date: str | None, byline: Byline) -> bool:
+        agent, branch = byline.agent, byline.branch
         if (self.agent and agent.casefold() != self.agent.casefold()) or (self.branch and branch != self.branch):
             return False
         return all(
@@ -39,8 +43,8 @@ def _compare(date: str, bound: str | datetime) -> int:
     return (date[: len(day)] > day) - (date[: len(day)] < day)
 
 
-def make_filter(since: str | None, until: str | None, agent: str | None, branch: str | None) -> Filter:
-    return Filter(_bound("--since", since), _bound("--until", until), agent, branch)
+def make_filter(since: str | None, until: str | None, *, agent: str | None, branch: str | None) -> Filter:
+    return Filter(_bound("--since", since), _bound("--until", until), agent=agent, branch=branch)
 
 
 def _bound(option: str, text: str | None) -> str | datetime | None:
@@ -56,3 +60,8 @@ def _bound(option: str, text: str | None) -> str | datetime | None:
         moment = datetime.fromisoformat(text)
         return moment if moment.tzinfo else moment.replace(tzinfo=clock.now().tzinfo)
     raise HandoffError(f"{option} cannot read {text!r}", "give a date such as 2026-03-01, or a span such as 7d")
+
+
+def admitted_entries(memory: Memory, wanted: Filter) -> Iterator[Entry]:
+    """Yield the entries that pass a filter, newest first."""
+    return (entry for entry in memory.log.entries() if wanted.admits(entry.date, entry.byline))

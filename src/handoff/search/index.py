@@ -3,24 +3,20 @@
 import re
 import sqlite3
 from collections.abc import Iterable
-from hashlib import blake2b
 from typing import NamedTuple
 
 from handoff import __version__
-from handoff.documents import markdown
-from handoff.documents.conflicts import conflict_line
-from handoff.documents.entry import CLOSED, LEADS, NEXT, SECTION_ORDER, Record, parse_byline
-from handoff.documents.words import terms
-from handoff.documents.worklog import Worklog
+from handoff.formats.entry import LEADS, Entry, Section, parse_byline
+from handoff.memory.memory import Memory
 from handoff.search.database import Progress
-from handoff.workspace.files import stamp_of
-from handoff.workspace.repository import Workspace
+from handoff.search.terms import terms
+from handoff.text import markdown
 
 # A passage's row number is its entry's, shifted by this, plus its own place in the entry.
 PASSAGE_BITS = 20
 _LONGEST_LINE = 600
 # Out of its section, a dead end or a plan would read like something that was done.
-_LEADS = LEADS | {NEXT: "Next: ", CLOSED: "Closed: "}
+_LEADS = LEADS | {Section.NEXT: "Next: ", Section.CLOSED: "Closed: "}
 # Positions are counted from the bottom of the log, so that a new entry changes no other row.
 _SCHEMA = (
     "CREATE TABLE IF NOT EXISTS state (stamp, entries, passages, lines, conflict)",
@@ -30,10 +26,10 @@ _SCHEMA = (
     "CREATE VIRTUAL TABLE IF NOT EXISTS whole USING fts5(terms, content='', tokenize='porter unicode61')",
     "CREATE VIRTUAL TABLE IF NOT EXISTS passage USING fts5(terms, content='', tokenize='porter unicode61')",
 )
-FILE_NAME = f"index-{__version__}.sqlite"
+FILE_NAME = f"index-{__version__}-2.sqlite"
 
 
-class State(NamedTuple):
+class IndexState(NamedTuple):
     stamp: str
     entries: int
     passages: int
@@ -55,23 +51,22 @@ class Indexed(NamedTuple):
 
 
 def searchable_lines(title: str, source: str) -> list[str]:
-    """The title and the lines that say something, hidden comments still in. A long line comes in pieces."""
-    first, *rest = source.split("\n")
-    is_ours = rest[:1] and markdown.HIDDEN.match(rest[0])
+    """Return the title and the lines that say something, hidden comments still in. A long line comes in pieces."""
+    first, _, rest = source.partition("\n")
+    is_ours = markdown.HIDDEN.match(rest.lstrip("\n").partition("\n")[0])
     lines = [title if first.startswith("#") else first]
-    lead = ""
-    for line in rest:
-        if is_ours and line.startswith("### ") and line[4:] in SECTION_ORDER:
-            lead = _LEADS.get(line[4:], "")
-            continue
-        is_byline = is_ours and line.startswith(("Agent: ", "Author: "))
-        if is_byline or not line.strip("-`| \t") or markdown.HIDDEN.match(line):
-            continue
-        line = lead + line[2:] if lead and line.startswith("- ") else line
-        if len(line) > _LONGEST_LINE and "<!-- handoff" not in line:
-            lines += re.findall(rf".{{1,{_LONGEST_LINE}}}(?:[.。!?]\s|\s|$)|.{{1,{_LONGEST_LINE}}}", line)
-        else:
-            lines.append(line)
+    for section in Entry("", source=source).sections:
+        is_known = is_ours and section.name in list(Section)
+        lead = _LEADS.get(section.name, "") if is_known else ""
+        for line in section.text.split("\n")[bool(is_known or not section.name) :]:
+            is_byline = is_ours and line.startswith(("Agent: ", "Author: "))
+            if is_byline or not line.strip("-`| \t") or markdown.HIDDEN.match(line):
+                continue
+            line = lead + line[2:] if lead and line.startswith("- ") else line
+            if len(line) > _LONGEST_LINE and "<!-- handoff" not in line:
+                lines += re.findall(rf".{{1,{_LONGEST_LINE}}}(?:[.。!?]\s|\s|$)|.{{1,{_LONGEST_LINE}}}", line)
+            else:
+                lines.append(line)
     return lines[: 1 << PASSAGE_BITS]
 
 
@@ -81,39 +76,36 @@ def _term_rows(title: str, source: str) -> tuple[str, list[str]]:
     return " ".join(lines), [" ".join(lines[at : at + 2]) for at in range(max(len(lines) - 1, 1))]
 
 
-def synchronized(connection: sqlite3.Connection, workspace: Workspace, progress: Progress) -> State:
+def synchronized(connection: sqlite3.Connection, memory: Memory, progress: Progress) -> IndexState:
     """Bring the index up to date, and leave a read transaction open so that it stays so."""
-    stamp = workspace.log_key(stamp_of(workspace.log_path))
     connection.execute("BEGIN")
     state = _state(connection)
-    if state and state.stamp == stamp and workspace.has_settled_log:
+    if state and state.stamp == memory.version:
         return state
     connection.execute("COMMIT")
     connection.execute("PRAGMA synchronous = OFF")
     connection.execute("BEGIN IMMEDIATE")
     for statement in _SCHEMA:
         connection.execute(statement)
-    state = _update(connection, workspace.current_log(), stamp, progress)
+    state = _update(connection, memory, progress)
     connection.execute("COMMIT")
     connection.execute("BEGIN")
     return _state(connection) or state
 
 
-def _state(connection: sqlite3.Connection) -> State | None:
+def _state(connection: sqlite3.Connection) -> IndexState | None:
     if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'state'").fetchone():
         return None
     row = connection.execute("SELECT * FROM state").fetchone()
-    return State(*row) if row else None
+    return IndexState(*row) if row else None
 
 
-def _update(connection: sqlite3.Connection, log: Worklog, stamp: str, progress: Progress) -> State:
-    total_lines = log.data.count(b"\n")
+def _update(connection: sqlite3.Connection, memory: Memory, progress: Progress) -> IndexState:
+    log, total_lines = memory.log, memory.lines().total
     known = {row[0]: row[1:] for row in connection.execute("SELECT content, row, age, from_bottom FROM entries")}
-    view, new, moved = memoryview(log.data), [], []
+    new, moved = [], []
     for age, entry in enumerate(reversed(log.newest_first)):
-        hasher = blake2b(f"{entry.id}{entry.date}".encode(), digest_size=10)
-        hasher.update(view[entry.start : entry.end])
-        content, position = hasher.hexdigest(), (age, total_lines - log.lines[entry.start])
+        content, position = log.fingerprint(entry), (age, total_lines - log.lines[entry.start])
         if content not in known:
             new.append((content, entry, position))
         elif (old := known.pop(content))[1:] != position:
@@ -125,23 +117,25 @@ def _update(connection: sqlite3.Connection, log: Worklog, stamp: str, progress: 
         _add(connection, content, log.read(entry).redacted(), position)
         progress("Indexing the log", done, len(new))
     passages = connection.execute("SELECT total(passages) FROM sources").fetchone()[0]
-    state = State(stamp, len(log.entries), int(passages), total_lines, conflict_line(log.data))
+    state = IndexState(memory.version, len(log.spans), int(passages), lines=total_lines, conflict=memory.log_conflict())
     connection.execute("DELETE FROM state")
     connection.execute("INSERT INTO state VALUES (?, ?, ?, ?, ?)", state)
     return state
 
 
-def _add(connection: sqlite3.Connection, content: str, record: Record, position: tuple[int, int]) -> None:
-    fields = (content, record.id, record.date, record.title, record.agent, record.branch, record.kind, *position)
-    row = connection.execute("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", fields).lastrowid or 0
-    whole, passages = _term_rows(record.title, record.source)
-    connection.execute("INSERT INTO sources VALUES (?, ?, ?)", (row, len(passages), record.source))
+def _add(connection: sqlite3.Connection, content: str, entry: Entry, position: tuple[int, int]) -> None:
+    fields = entry._asdict() | entry.byline._asdict() | {"content": content, "kind": entry.kind}
+    fields["age"], fields["from_bottom"] = position
+    values = ", ".join(f":{name}" for name in Indexed._fields[1:])
+    row = connection.execute(f"INSERT INTO entries VALUES (NULL, {values})", fields).lastrowid or 0
+    whole, passages = _term_rows(entry.title, entry.source)
+    connection.execute("INSERT INTO sources VALUES (?, ?, ?)", (row, len(passages), entry.source))
     connection.execute("INSERT INTO whole (rowid, terms) VALUES (?, ?)", (row, whole))
     connection.executemany("INSERT INTO passage (rowid, terms) VALUES (?, ?)", enumerate(passages, row << PASSAGE_BITS))
 
 
 def _remove(connection: sqlite3.Connection, row: int) -> None:
-    """A table without content forgets a row only when told the terms that it held."""
+    """Remove an entry. A table without content forgets a row only when told the terms that it held."""
     whole, passages = _term_rows(entries_at(connection, [row])[0].title, source_of(connection, row))
     connection.execute("INSERT INTO whole (whole, rowid, terms) VALUES ('delete', ?, ?)", (row, whole))
     deletion = "INSERT INTO passage (passage, rowid, terms) VALUES ('delete', ?, ?)"
@@ -151,7 +145,7 @@ def _remove(connection: sqlite3.Connection, row: int) -> None:
 
 
 def entries_at(connection: sqlite3.Connection, rows: Iterable[int] | None = None) -> list[Indexed]:
-    """Those with these row numbers, or all."""
+    """Return those with these row numbers, or all."""
     where = "" if rows is None else f" WHERE row IN ({','.join(map(str, rows))})"
     return list(map(Indexed._make, connection.execute("SELECT * FROM entries" + where)))
 

@@ -9,8 +9,8 @@ from itertools import pairwise
 from math import log
 from typing import NamedTuple
 
-from handoff.documents.words import terms
-from handoff.search.index import PASSAGE_BITS, State
+from handoff.search.index import PASSAGE_BITS, IndexState
+from handoff.search.terms import terms
 
 _PASSAGE_WEIGHT = 1.25
 _PAIR_WEIGHT = 0.2
@@ -28,7 +28,7 @@ class Score(NamedTuple):
 
 
 def query_of(question: str, aside: str = "") -> dict[str, float]:
-    """FTS5 phrases with their weights; the words of `aside` count half. Terms never need escaping."""
+    """Return FTS5 phrases with their weights; the words of `aside` count half. Terms never need escaping."""
     words = terms(question)[: 4 * _MOST_TERMS]
     spaced = [word for word in words if word < "\u0e00"]
     query = {f'"{first} {second}"': _PAIR_WEIGHT for first, second in pairwise(spaced[:16])}
@@ -54,7 +54,7 @@ def _add_scores(
     scores: dict[int, float],
     only: str = "",
 ) -> None:
-    """FTS5 gives no weight to a term in half the rows, which ruins a small log, so its idf is swapped for Lucene's."""
+    """Add each phrase's BM25, with Lucene's idf: FTS5's own ignores a term in half the rows of a small log."""
     for phrase, (weight, matches) in phrases.items():
         built_in = log((total - matches + 0.5) / (matches + 0.5)) if 2 * matches < total else 1e-6
         factor = -weight * _idf(matches, total) / built_in
@@ -65,13 +65,13 @@ def _add_scores(
 
 def score_entries(
     connection: sqlite3.Connection,
-    state: State,
+    state: IndexState,
     query: dict[str, float],
     most: int,
     allowed: Collection[int] | None,
     favoured: Collection[int],
 ) -> dict[int, Score]:
-    """Scores for the best candidates among `allowed`, and for the best among `favoured`."""
+    """Return scores for the best candidates among `allowed`, and for the best among `favoured`."""
     counted = {phrase: (weight, _matches(connection, "whole", phrase)) for phrase, weight in query.items()}
     found = {phrase: pair for phrase, pair in counted.items() if pair[1]}
     words = sorted(matches for weight, matches in found.values() if weight == 1)
@@ -113,7 +113,7 @@ def _combined(whole: dict[int, float], passages: dict[int, float]) -> dict[int, 
 
 
 def coverage(question: str, texts: list[str]) -> list[float]:
-    """For each short text, the share of the question's terms that it holds. Rare terms count for more."""
+    """Return for each short text the share of the question's terms that it holds. Rare terms count for more."""
     words = list(dict.fromkeys(terms(question)))[:_MOST_TERMS]
     shares, total = [0.0] * len(texts), 0.0
     with closing(sqlite3.connect(":memory:")) as connection:

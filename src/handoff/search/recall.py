@@ -2,29 +2,30 @@
 
 import sqlite3
 from collections.abc import Callable
-from datetime import date, datetime
+from datetime import date
 from math import exp
 from typing import TYPE_CHECKING, NamedTuple
 
-from handoff.documents import markdown
-from handoff.documents.entry import FACTS
-from handoff.documents.periods import Period, split_period
-from handoff.documents.text import clean, digest
-from handoff.documents.words import terms
 from handoff.facts.ledger import Fact, standing_facts
+from handoff.facts.status import Checked, check_facts
+from handoff.formats.entry import Byline
+from handoff.formats.marks import Kind
+from handoff.memory.memory import Memory
 from handoff.search import index, keywords
 from handoff.search.database import Progress, no_progress, with_database
 from handoff.search.fact_hits import searchable_text, stale_labels
 from handoff.search.filters import Filter
-from handoff.search.index import Indexed
+from handoff.search.index import Indexed, IndexState
 from handoff.search.keywords import Score
+from handoff.search.periods import Period, split_period
 from handoff.search.results import Hit, Results, excerpt, fact_ids
 from handoff.search.semantic import choose_model
-from handoff.workspace import clock
-from handoff.workspace.repository import Workspace
+from handoff.search.terms import terms
+from handoff.text import markdown
+from handoff.text.ids import digest
+from handoff.text.strings import clean
 
 if TYPE_CHECKING:
-    from handoff.facts.status import Checked
     from handoff.search.vectors import Model
 
 _VECTOR_SHARE = 0.35
@@ -49,41 +50,46 @@ class _Ranked(NamedTuple):
 
 
 def recall(
-    workspace: Workspace, question: Question, remark: Callable[[str], None], progress: Progress = no_progress
+    memory: Memory, question: Question, remark: Callable[[str], None], progress: Progress = no_progress
 ) -> Results:
-    now = clock.now()
     text = clean(question.text)[:4000]
-    model = choose_model(workspace, text, question.semantic, remark)
-    period, words = split_period(text, now.date())
+    model = choose_model(memory.project, text, question.semantic, remark)
+    period, words = split_period(text, memory.project.now.date())
 
     def search(connection: sqlite3.Connection) -> tuple[list[_Ranked], int]:
-        state = index.synchronized(connection, workspace, progress)
+        state = index.synchronized(connection, memory, progress)
         ranking = _Ranking(connection, state, question, period)
         scores = ranking.by_keywords(words, text)
         if model and terms(words):
-            scores = ranking.blended(scores, workspace, model, text, progress)
+            scores = ranking.blended(scores, memory, model, text, progress)
         if period and not ranking.has_entries_in_period:
             remark("no entry is dated in the period that the question names")
         return ranking.best(scores), state.conflict
 
-    ranked, conflict = with_database(workspace.store, index.FILE_NAME, search)
-    standing = standing_facts(workspace, now)
-    admitted = [fact for fact in standing if question.filter.admits(fact.date, fact.agent, fact.branch)]
-    facts = _matching_facts(workspace, now, admitted, words, model)
-    labels = stale_labels(workspace, now, standing, [line for item in ranked for line in item.lines])
+    ranked, conflict = with_database(memory.project.store, index.FILE_NAME, search)
+    standing = standing_facts(memory)
+    admitted = [fact for fact in standing if question.filter.admits(fact.date, fact.byline)]
+    facts = _matching_facts(memory, admitted, words, model)
+    labels = stale_labels(memory, standing, [line for item in ranked for line in item.lines])
     shown = {item.fact.id for item in facts}
     hits = [
-        Hit(entry.id, entry.date, entry.title, line, excerpt(lines, labels, terms(words)))
+        Hit(
+            entry.id,
+            entry.date,
+            entry.title,
+            **memory.locate(line)._asdict(),
+            excerpt=excerpt(lines, labels, terms(words)),
+        )
         for entry, line, lines in ranked
         # An entry of nothing but facts would only repeat them.
-        if entry.kind != FACTS or not fact_ids(lines) <= shown
+        if entry.kind != Kind.FACTS or not fact_ids(lines) <= shown
     ]
-    return Results(hits[: question.most], facts, "hybrid" if model else "keyword", conflict)
+    return Results(hits[: question.most], facts, "hybrid" if model else "keyword", conflict=conflict)
 
 
 class _Ranking:
     def __init__(
-        self, connection: sqlite3.Connection, state: index.State, question: Question, period: Period | None
+        self, connection: sqlite3.Connection, state: IndexState, question: Question, period: Period | None
     ) -> None:
         self._connection, self._state = connection, state
         self._most = question.most + _MOST_FACTS
@@ -91,7 +97,11 @@ class _Ranking:
         self._nearness: dict[int, float] = {}
         if question.filter or period:
             rows = connection.execute("SELECT row, date, agent, branch FROM entries").fetchall()
-            dates = {row: day for row, day, *who in rows if not question.filter or question.filter.admits(day, *who)}
+            dates = {
+                row: day
+                for row, day, agent, branch in rows
+                if not question.filter or question.filter.admits(day, Byline(agent, branch=branch))
+            }
             self._allowed = set(dates) if question.filter else None
             self._nearness = _nearness(dates, period) if period else {}
 
@@ -100,7 +110,7 @@ class _Ranking:
         return 1 in self._nearness.values()
 
     def by_keywords(self, words: str, whole_question: str) -> dict[int, Score]:
-        """The question's date may also be something that an entry talks about. If no entry is that old, it is."""
+        """Score entries by the question's words. If no entry is of its date, that date counts as words too."""
         words = words if self._nearness else whole_question
         query = keywords.query_of(words, aside=whole_question)
         if query or self._nearness or not words.strip():
@@ -117,16 +127,14 @@ class _Ranking:
         return scores
 
     def blended(
-        self, scores: dict[int, Score], workspace: Workspace, model: "Model", question: str, progress: Progress
+        self, scores: dict[int, Score], memory: Memory, model: "Model", question: str, progress: Progress
     ) -> dict[int, Score]:
-        from handoff.search.vectors import likenesses
-
         entries = {entry.content: entry for entry in index.entries_at(self._connection, self._allowed)}
 
         def lines_of(content: str) -> list[str]:
             return [markdown.without_hidden(line) for line in self._lines(entries[content])]
 
-        found = likenesses(workspace.store, model, question, list(entries), lines_of, progress)
+        found = model.likenesses(memory.project.store, question, list(entries), lines_of, progress)
         cosines = [likeness.cosine for likeness in found.values()] or [0]
         lowest, spread = min(cosines), max(cosines) - min(cosines) or 1
         blend = {}
@@ -140,7 +148,7 @@ class _Ranking:
         return blend
 
     def best(self, scores: dict[int, Score]) -> list[_Ranked]:
-        """A date in the question lifts entries and excludes none. Recency only breaks ties."""
+        """Return the best entries. A date in the question lifts some and excludes none; recency only breaks ties."""
         totals = {row: nearness for row, nearness in self._nearness.items() if nearness >= _OTHER_YEARS}
         totals |= {row: score.value + self._nearness.get(row, 0) for row, score in scores.items()}
         entries = index.entries_at(self._connection, totals)
@@ -159,7 +167,7 @@ class _Ranking:
 
 
 def _nearness(dates: dict[int, str | None], period: Period) -> dict[int, float]:
-    """1 inside the period. It fades over a week after, since things are written up late, and over a day before."""
+    """Return how near each entry is to the period: 1 inside, fading over a day before and a week after."""
 
     def nearness(day: date) -> float:
         first, last, _ = period.in_year(day.year) if period.any_year else period
@@ -177,24 +185,18 @@ def _nearness(dates: dict[int, str | None], period: Period) -> dict[int, float]:
     return {row: days[iso[:10]] for row, iso in dates.items() if iso and days.get(iso[:10], 0) > 0.01}
 
 
-def _matching_facts(
-    workspace: Workspace, now: datetime, facts: list[Fact], words: str, model: "Model | None"
-) -> "list[Checked]":
+def _matching_facts(memory: Memory, facts: list[Fact], words: str, model: "Model | None") -> list[Checked]:
     texts = [searchable_text(fact) for fact in facts]
     shares = keywords.coverage(words, texts) if facts else []
     scores = {fact.id: share for fact, share in zip(facts, shares, strict=True) if share >= _LEAST_FACT_COVERAGE}
     if model and facts:
-        from handoff.search.vectors import likenesses
-
         by_key = {digest(fact.text, 16): fact for fact in facts}
-        found = likenesses(workspace.store, model, words, list(by_key), lambda key: [by_key[key].text], no_progress)
+        found = model.likenesses(memory.project.store, words, list(by_key), lambda key: [by_key[key].text], no_progress)
         for key, likeness in found.items():
             if likeness.cosine >= _LEAST_FACT_COSINE:
                 scores[by_key[key].id] = scores.get(by_key[key].id, 0) + likeness.cosine
     if not scores:
         return []
-    from handoff.facts.status import check_facts
-
     best = sorted((fact for fact in reversed(facts) if fact.id in scores), key=lambda fact: -scores[fact.id])
-    live = [item for item in check_facts(workspace, best[: 4 * _MOST_FACTS], now) if item.is_live]
+    live = [item for item in check_facts(memory, best[: 4 * _MOST_FACTS]) if item.is_live]
     return sorted(live, key=lambda item: -scores[item.fact.id])[:_MOST_FACTS]

@@ -1,13 +1,11 @@
 """What `recall` and `why` answer with."""
 
 import re
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from handoff.documents import markdown
-from handoff.documents.text import clip, one_line, size
-
-if TYPE_CHECKING:
-    from handoff.facts.status import Checked
+from handoff.facts.status import Checked
+from handoff.text import markdown
+from handoff.text.strings import clip, one_line, size
 
 _EXCERPT_BYTES = 420
 
@@ -16,13 +14,14 @@ class Hit(NamedTuple):
     id: str
     date: str | None
     title: str
+    path: str
     line: int
     excerpt: str
 
 
 class Results(NamedTuple):
     entries: list[Hit]
-    facts: "list[Checked]"
+    facts: list[Checked]
     mode: str = ""
     conflict: int = 0  # the line of conflict markers in the log
 
@@ -32,7 +31,7 @@ def fact_ids(lines: list[str]) -> set[str]:
 
 
 def excerpt(lines: list[str], statuses: dict[str, str], words: list[str]) -> str:
-    """Lines of an entry as one short text. A fact that is not live says so before anything else."""
+    """Return lines of an entry as one short text. A fact that is not live says so before anything else."""
     parts = []
     for line in filter(None, lines):
         text = one_line(markdown.unescape(markdown.without_hidden(line))).removeprefix("- ")

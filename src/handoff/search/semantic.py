@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from handoff.errors import HandoffError
-from handoff.workspace.repository import Workspace
+from handoff.project.project import Project
 
 if TYPE_CHECKING:
     from handoff.search.vectors import Model
@@ -15,13 +15,11 @@ DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 _EXTRA = 'install it from your clone of handoff: `pipx install --force ".[semantic]"`'
 
 
-def choose_model(
-    workspace: Workspace, question: str, asked: bool | None, remark: Callable[[str], None]
-) -> "Model | None":
-    """`asked` is True for `--semantic`, False for `--keyword`, and None for neither."""
+def choose_model(project: Project, question: str, asked: bool | None, remark: Callable[[str], None]) -> "Model | None":
+    """Return the model to use, if any. `asked` is True for `--semantic`, False for `--keyword`, else None."""
     if asked is False:
         return None
-    rows = workspace.git.settings("handoff")
+    rows = project.git.settings("handoff")
     name, switch = rows.get("handoff.model", ""), rows.get("handoff.semantic")
     is_on = bool(name) if switch is None else switch.lower() not in ("false", "no", "off", "0")
     if not asked and not is_on:
@@ -31,24 +29,24 @@ def choose_model(
     if is_foreign and not asked:
         return None
     try:
-        model = _load(name or DEFAULT_MODEL, workspace, remark)
+        model = _load(name or DEFAULT_MODEL, project, remark)
     except HandoffError as error:
         if asked:
             raise
         remark(f"using keywords only, as {error}")
         return None
-    if not is_on and switch is None and workspace.git.exists:
+    if not is_on and switch is None and project.git.exists:
         with suppress(HandoffError):
-            workspace.git.run("config", "--local", "handoff.semantic", "true")
+            project.git.run("config", "--local", "handoff.semantic", "true")
             remark("recall is hybrid from now on; `git config handoff.semantic false` turns that off")
     if is_foreign:
         remark("the default model reads only English, so this question goes by keywords")
     return None if is_foreign else model
 
 
-def _load(name: str, workspace: Workspace, remark: Callable[[str], None]) -> "Model":
+def _load(name: str, project: Project, remark: Callable[[str], None]) -> "Model":
     try:
         from handoff.search.vectors import Model
     except ImportError:
         raise HandoffError("semantic recall needs the `semantic` extra", _EXTRA) from None
-    return Model(name, workspace.root, remark)
+    return Model(name, project.root, remark)

@@ -11,10 +11,11 @@ import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer, Truncation
 
-from handoff.documents.text import clip, digest, one_line
 from handoff.errors import HandoffError
+from handoff.project.store import Store
 from handoff.search.database import Progress, with_database
-from handoff.workspace.store import Store
+from handoff.text.ids import digest
+from handoff.text.strings import clip, one_line
 
 # Where models keep their ONNX file, the smallest first.
 _MODEL_FILES = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
@@ -46,7 +47,7 @@ class Model:
             raise HandoffError(f"cannot load {self._weights}: {clip(one_line(str(error)), 200)}", _HINT) from None
 
     def embed(self, text: str) -> Any:
-        """One text at a time: a quantized model's result would otherwise depend on its batch."""
+        """Return the vector of one text. In a batch, a quantized model's result would depend on the others."""
         tokenizer, session = self._loaded
         # Some models ship a tokenizer that pads and cuts at 128 tokens.
         encoding = tokenizer.encode(text, padding=None, truncation=Truncation(_MOST_TOKENS))
@@ -55,6 +56,32 @@ class Model:
         output = session.run(None, {wanted.name: inputs[wanted.name] for wanted in session.get_inputs()})[0][0]
         vector = output.mean(axis=0) if output.ndim == 2 else output
         return (vector / max(np.linalg.norm(vector), 1e-9)).astype(np.float16)
+
+    def likenesses(
+        self, store: Store, question: str, keys: list[str], lines_of: Callable[[str], list[str]], progress: Progress
+    ) -> dict[str, Likeness]:
+        """Return for each text, named by a key of its content, how near its best passage is to the question."""
+        asked = self.embed(question).astype(np.float32)
+
+        def compare(connection: sqlite3.Connection) -> dict[str, Likeness]:
+            connection.execute("PRAGMA synchronous = OFF")
+            connection.execute("CREATE TABLE IF NOT EXISTS vectors (content PRIMARY KEY, starts, matrix)")
+            known = {key for (key,) in connection.execute("SELECT content FROM vectors")}
+            new = [key for key in dict.fromkeys(keys) if key not in known]
+            # Each is stored as it is made, so an interrupted first run is not wasted.
+            for done, key in enumerate(new, 1):
+                starts, texts = zip(*_passages(lines_of(key)), strict=True)
+                row = (key, " ".join(map(str, starts)), np.stack([self.embed(text) for text in texts]).tobytes())
+                connection.execute("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", row)
+                progress("Embedding the log", done, len(new))
+            wanted, found = set(keys), {}
+            for key, starts, matrix in connection.execute("SELECT * FROM vectors"):
+                if key in wanted:
+                    cosines = np.frombuffer(matrix, np.float16).reshape(-1, len(asked)) @ asked
+                    found[key] = Likeness(float(cosines.max()), int(starts.split()[cosines.argmax()]))
+            return found
+
+        return with_database(store, f"vectors-{self.key}.sqlite", compare)
 
 
 def _in_folder(folder: Path) -> tuple[Path, Path]:
@@ -96,30 +123,3 @@ def _passages(lines: list[str]) -> list[tuple[int, str]]:
         else:
             passages.append((number, line))
     return passages
-
-
-def likenesses(
-    store: Store, model: Model, question: str, keys: list[str], lines_of: Callable[[str], list[str]], progress: Progress
-) -> dict[str, Likeness]:
-    """For each text, named by a key of its content, how near its best passage is to the question."""
-    asked = model.embed(question).astype(np.float32)
-
-    def compare(connection: sqlite3.Connection) -> dict[str, Likeness]:
-        connection.execute("PRAGMA synchronous = OFF")
-        connection.execute("CREATE TABLE IF NOT EXISTS vectors (content PRIMARY KEY, starts, matrix)")
-        known = {key for (key,) in connection.execute("SELECT content FROM vectors")}
-        new = [key for key in dict.fromkeys(keys) if key not in known]
-        # Each is stored as it is made, so an interrupted first run is not wasted.
-        for done, key in enumerate(new, 1):
-            starts, texts = zip(*_passages(lines_of(key)), strict=True)
-            row = (key, " ".join(map(str, starts)), np.stack([model.embed(text) for text in texts]).tobytes())
-            connection.execute("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", row)
-            progress("Embedding the log", done, len(new))
-        wanted, found = set(keys), {}
-        for key, starts, matrix in connection.execute("SELECT * FROM vectors"):
-            if key in wanted:
-                cosines = np.frombuffer(matrix, np.float16).reshape(-1, len(asked)) @ asked
-                found[key] = Likeness(float(cosines.max()), int(starts.split()[cosines.argmax()]))
-        return found
-
-    return with_database(store, f"vectors-{model.key}.sqlite", compare)

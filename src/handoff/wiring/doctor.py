@@ -3,152 +3,162 @@
 import json
 import os
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from handoff.agents import hook_log
-from handoff.agents.base import EXIT, Agent
-from handoff.agents.hooks import PROBE_SESSION
+from handoff.agents.base import Agent
 from handoff.errors import HandoffError
-from handoff.session import sessions
-from handoff.session.git_events import EVENTS
-from handoff.session.sessions import Caller
+from handoff.hooks import hook_log
+from handoff.hooks.agent import PROBE_SESSION
+from handoff.hooks.git import EVENTS
+from handoff.memory.memory import Memory
+from handoff.project.files import find_program
+from handoff.project.project import Project
+from handoff.project.store import RESCUED_PREFIX
+from handoff.sessions import registry
+from handoff.sessions.events import EXIT
+from handoff.sessions.session import Caller
 from handoff.wiring import driver, git_hooks, setup
 from handoff.wiring.git_hooks import ForeignHook, GitHookPart
 from handoff.wiring.parts import Part, Plan, part_for
-from handoff.workspace.files import find_program
-from handoff.workspace.repository import Workspace
-from handoff.workspace.store import RESCUED_PREFIX
 
 OK, NOTE, FAULT = "ok", "note", "fault"
 _INIT = "run `handoff init`"
 _PROBE_SECONDS = 60
 
 
-class Finding(NamedTuple):
+class Diagnosis(NamedTuple):
     level: str
     subject: str
     detail: str
     fix: str = ""
 
 
-def examine(workspace: Workspace) -> list[Finding]:
+def examine(memory: Memory) -> list[Diagnosis]:
     program = find_program("handoff")
-    agents = setup.wired_agents(workspace)
+    agents = setup.wired_agents(memory.project)
     findings = [
-        Finding(OK, "handoff", f"on PATH at {program}")
+        Diagnosis(OK, "handoff", f"on PATH at {program}")
         if program
-        else Finding(
-            FAULT, "handoff", "not on PATH, so no hook can run it", "run `pipx ensurepath` or `uv tool update-shell`"
+        else Diagnosis(
+            FAULT,
+            "handoff",
+            "not on PATH, so no hook can run it",
+            fix="run `pipx ensurepath` or `uv tool update-shell`",
         ),
-        *_two_files(workspace),
-        *(_part(workspace, part, "has the block") for part in setup.instruction_parts(workspace, agents)),
+        *_two_files(memory),
+        *(_part(memory.project, part, "has the block") for part in setup.instruction_parts(memory.project, agents)),
     ]
-    if workspace.git.exists:
-        findings += [_driver(workspace), *_git_hooks(workspace, agents)]
+    if memory.project.git.exists:
+        findings += [_driver(memory), *_git_hooks(memory, agents)]
     if os.environ.get("HANDOFF_HOOKS"):
-        findings.append(Finding(NOTE, "HANDOFF_HOOKS", "is set here; `off` silences every hook"))
+        findings.append(Diagnosis(NOTE, "HANDOFF_HOOKS", "is set here; `off` silences every hook"))
     for agent in agents:
-        findings += _agent(workspace, agent, can_run=bool(program))
+        findings += _agent(memory, agent, can_run=bool(program))
     if not agents:
-        findings.append(Finding(NOTE, "agents", "none has hooks here", "run `handoff init --agent NAME`"))
-    for name in workspace.store.names(RESCUED_PREFIX):
-        path = workspace.store.path(name)
-        findings.append(Finding(NOTE, "summary", "a failed `end` saved one", f"run `handoff end --file {path}`"))
+        findings.append(Diagnosis(NOTE, "agents", "none has hooks here", fix="run `handoff init --agent NAME`"))
+    for name in memory.project.store.names(RESCUED_PREFIX):
+        path = memory.project.store.path(name)
+        findings.append(Diagnosis(NOTE, "summary", "a failed `end` saved one", fix=f"run `handoff end --file {path}`"))
     return findings
 
 
-def _two_files(workspace: Workspace) -> Iterator[Finding]:
-    for name, read in (
-        (workspace.config.handoff, workspace.read_handoff),
-        (workspace.config.worklog, workspace.read_log),
-    ):
+def _two_files(memory: Memory) -> Iterator[Diagnosis]:
+    readers: list[Callable[[], object]] = [lambda: memory.handoff_text, memory.lines]
+    for (path, name, _), read in zip(memory.paths, readers, strict=True):
         try:
-            yield Finding(OK, name, "can be read") if read().stamp else Finding(FAULT, name, "is missing", _INIT)
+            read()
+            yield (
+                Diagnosis(OK, name, "can be read") if path.exists() else Diagnosis(FAULT, name, "is missing", fix=_INIT)
+            )
         except HandoffError as error:
-            yield Finding(FAULT, name, error.message, error.hint)
-    for name in sorted(workspace.git.ignored([workspace.handoff_name, workspace.log_name])):
-        yield Finding(NOTE, name, "is ignored, so git will not carry it to other clones")
+            yield Diagnosis(FAULT, name, error.message, fix=error.hint)
+    for name in sorted(memory.project.git.ignored(memory.paths.git_names)):
+        yield Diagnosis(NOTE, name, "is ignored, so git will not carry it to other clones")
 
 
-def _part(workspace: Workspace, part: Part, when_sound: str) -> Finding:
-    """A part is sound if installing it again would change nothing."""
-    plan = Plan(workspace)
+def _part(project: Project, part: Part, when_sound: str) -> Diagnosis:
+    """Check one part. It is sound if installing it again would change nothing."""
+    plan = Plan(project)
     plan.add(part)
     if error := plan.skipped.get(part.name):
         is_foreign = isinstance(error, ForeignHook)
-        return Finding(
-            NOTE if is_foreign else FAULT, part.name, str(error), "" if is_foreign else f"mend that, then {_INIT}"
+        return Diagnosis(
+            NOTE if is_foreign else FAULT, part.name, str(error), fix="" if is_foreign else f"mend that, then {_INIT}"
         )
     if plan.edits:
-        return Finding(FAULT, part.name, "our part is missing, or is not what this version installs", _INIT)
-    return Finding(OK, part.name, when_sound)
+        return Diagnosis(FAULT, part.name, "our part is missing, or is not what this version installs", fix=_INIT)
+    return Diagnosis(OK, part.name, when_sound)
 
 
-def _driver(workspace: Workspace) -> Finding:
-    if driver.missing_settings(workspace):
-        return Finding(FAULT, "merge driver", "is not set up in this clone", _INIT)
-    if overridden := driver.overridden_files(workspace):
+def _driver(memory: Memory) -> Diagnosis:
+    if driver.missing_settings(memory.project):
+        return Diagnosis(FAULT, "merge driver", "is not set up in this clone", fix=_INIT)
+    if overridden := driver.overridden_files(memory):
         fix = f"{_INIT}, and remove any other merge attribute for it"
-        return Finding(FAULT, "merge driver", f"git would not use it for {overridden[0]}", fix)
-    return Finding(OK, "merge driver", "is set up for both files")
+        return Diagnosis(FAULT, "merge driver", f"git would not use it for {overridden[0]}", fix=fix)
+    return Diagnosis(OK, "merge driver", "is set up for both files")
 
 
-def _git_hooks(workspace: Workspace, agents: list[Agent]) -> Iterator[Finding]:
-    if manager := git_hooks.manager_of_hooks(workspace):
-        fired = "; ".join(f"{event} {_history(workspace, f'git {event}')}" for event in EVENTS)
-        yield Finding(NOTE, "git hooks", f"run by {manager[0]}: {fired}", "`handoff init` prints the lines to add")
+def _git_hooks(memory: Memory, agents: list[Agent]) -> Iterator[Diagnosis]:
+    if manager := git_hooks.manager_of_hooks(memory.project):
+        fired = "; ".join(f"{event} {_history(memory, f'git {event}')}" for event in EVENTS)
+        yield Diagnosis(
+            NOTE, "git hooks", f"run by {manager[0]}: {fired}", fix="`handoff init` prints the lines to add"
+        )
         return
-    findings = [_part(workspace, GitHookPart(workspace, e), _history(workspace, f"git {e}")) for e in EVENTS]
+    findings = [_part(memory.project, GitHookPart(memory.project, e), _history(memory, f"git {e}")) for e in EVENTS]
     # With no hooks at all, that was a choice: `init --no-hooks`.
     if not agents and all(finding.level == FAULT for finding in findings):
-        yield Finding(NOTE, "git hooks", "are not installed", _INIT)
+        yield Diagnosis(NOTE, "git hooks", "are not installed", fix=_INIT)
     else:
         yield from findings
 
 
-def _history(workspace: Workspace, hook: str) -> str:
-    fired, error = hook_log.last_fired(workspace.store, hook), hook_log.last_error(workspace.store, hook)
+def _history(memory: Memory, hook: str) -> str:
+    fired, error = hook_log.last_fired(memory.project.store, hook), hook_log.last_error(memory.project.store, hook)
     return (f"last fired {fired:%Y-%m-%d %H:%M}" if fired else "never fired") + (error and f"; last error {error}")
 
 
-def _agent(workspace: Workspace, agent: Agent, can_run: bool) -> Iterator[Finding]:
-    config = _part(workspace, part_for(workspace, agent.hooks()), f"has {agent.title}'s hooks")
+def _agent(memory: Memory, agent: Agent, can_run: bool) -> Iterator[Diagnosis]:
+    config = _part(memory.project, part_for(memory.project, agent.hooks()), f"has {agent.title}'s hooks")
     yield config
     # Only commands that are exactly ours are run: the file came with the clone.
     if config.level == OK and can_run:
         try:
             for event in agent.events:
-                yield _probe(workspace, agent, event)
+                yield _probe(memory, agent, event)
         finally:
-            sessions.close(workspace.store, Caller(agent.name, PROBE_SESSION))
+            registry.close(memory.project.store, Caller(agent.name, PROBE_SESSION))
     if not setup.is_installed(agent):
-        yield Finding(NOTE, agent.title, "is not installed here")
-    elif fault := agent.approval_fault(workspace.root):
-        yield Finding(FAULT, agent.title, fault, f"mend that; then {agent.trust_step}")
+        yield Diagnosis(NOTE, agent.title, "is not installed here")
+    elif fault := agent.approval_fault(memory.project.root):
+        yield Diagnosis(FAULT, agent.title, fault, fix=f"mend that; then {agent.trust_step}")
 
 
-def _probe(workspace: Workspace, agent: Agent, event: str) -> Finding:
-    hook, store = f"{agent.name} {event}", workspace.store
-    history, error_before = _history(workspace, hook), hook_log.last_error(store, hook)
+def _probe(memory: Memory, agent: Agent, event: str) -> Diagnosis:
+    hook, store = f"{agent.name} {event}", memory.project.store
+    history, error_before = _history(memory, hook), hook_log.last_error(store, hook)
     payload = dict.fromkeys(("session_id", "sessionId", "conversation_id"), PROBE_SESSION) | {
-        "cwd": str(workspace.root)
+        "cwd": str(memory.project.root)
     }
     try:
         output = subprocess.run(
             [find_program("sh") or "sh", "-c", agent.command(event)],
             input=json.dumps(payload).encode(),
-            cwd=workspace.root,
+            cwd=memory.project.root,
             env={name: value for name, value in os.environ.items() if name != "HANDOFF_HOOKS"},
             capture_output=True,
             timeout=_PROBE_SECONDS,
         ).stdout
     except (OSError, subprocess.TimeoutExpired) as error:
-        return Finding(FAULT, hook, f"could not be run: {error}", "check that `sh` and `handoff` both start")
+        return Diagnosis(FAULT, hook, f"could not be run: {error}", fix="check that `sh` and `handoff` both start")
     if (failure := hook_log.last_error(store, hook)) != error_before:
-        return Finding(FAULT, hook, f"failed: {failure}", "mend that, then run `handoff doctor` again")
-    session = sessions.load(store, Caller(agent.name, PROBE_SESSION))
+        return Diagnosis(FAULT, hook, f"failed: {failure}", fix="mend that, then run `handoff doctor` again")
+    session = registry.load(store, Caller(agent.name, PROBE_SESSION))
     has_worked = b"Handoff briefing" in output if event == agent.briefs_on else session is not None
     if not has_worked or (event == EXIT and session and not session.has_exited):
-        return Finding(FAULT, hook, "ran, but did not do its work", "check that the `handoff` on PATH is this program")
-    return Finding(OK, hook, f"works; {history}")
+        return Diagnosis(
+            FAULT, hook, "ran, but did not do its work", fix="check that the `handoff` on PATH is this program"
+        )
+    return Diagnosis(OK, hook, f"works; {history}")

@@ -3,9 +3,10 @@
 import json
 import re
 
+from handoff.memory.memory import Memory
+from handoff.project.project import Project
+from handoff.project.templates import template
 from handoff.wiring.parts import BlockPart
-from handoff.workspace.repository import Workspace
-from handoff.workspace.templates import template
 
 # If a driver's program is missing, git keeps our side alone and shows no markers. So the command
 # trusts only our two answers, and on anything else falls back to git's own merge.
@@ -19,9 +20,11 @@ SETTINGS = {
 }
 
 
-def attributes_part(workspace: Workspace) -> BlockPart:
-    block = template("gitattributes", worklog=_pattern(workspace.log_name), handoff=_pattern(workspace.handoff_name))
-    return BlockPart(workspace, ".gitattributes", block)
+def attributes_part(memory: Memory) -> BlockPart:
+    block = template(
+        "gitattributes", worklog=_pattern(memory.paths.log.git_name), handoff=_pattern(memory.paths.handoff.git_name)
+    )
+    return BlockPart(memory.project, ".gitattributes", block)
 
 
 def _pattern(name: str) -> str:
@@ -29,20 +32,20 @@ def _pattern(name: str) -> str:
     return json.dumps(pattern, ensure_ascii=False) if " " in name else pattern
 
 
-def missing_settings(workspace: Workspace) -> dict[str, str]:
-    current = workspace.git.settings("merge") if workspace.git.exists else SETTINGS
+def missing_settings(project: Project) -> dict[str, str]:
+    current = project.git.settings("merge") if project.git.exists else SETTINGS
     return {key: value for key, value in SETTINGS.items() if current.get(key) != value}
 
 
-def local_sections(workspace: Workspace) -> list[str]:
-    """The sections of this clone's git config that are ours."""
-    keys = workspace.git.read("config", "--local", "--name-only", "--list").split()
+def local_sections(project: Project) -> list[str]:
+    """Return the sections of this clone's git config that are ours."""
+    keys = project.git.read("config", "--local", "--name-only", "--list").split()
     sections = {key.rpartition(".")[0] for key in keys}
     return sorted(sections & {"handoff", *(key.rpartition(".")[0] for key in SETTINGS)})
 
 
-def overridden_files(workspace: Workspace) -> list[str]:
-    """Those of the two files for which git would use another driver."""
-    wanted = {workspace.log_name: "handoff-log", workspace.handoff_name: "handoff-notes"}
-    answer = workspace.git.paths("check-attr", "-z", "merge", "--", *wanted)
+def overridden_files(memory: Memory) -> list[str]:
+    """Return those of the two files for which git would use another driver."""
+    wanted = {memory.paths.log.git_name: "handoff-log", memory.paths.handoff.git_name: "handoff-notes"}
+    answer = memory.project.git.paths("check-attr", "-z", "merge", "--", *wanted)
     return [name for name, value in zip(answer[::3], answer[2::3], strict=False) if wanted.get(name) != value]

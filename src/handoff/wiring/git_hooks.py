@@ -4,11 +4,11 @@ import os
 import re
 from pathlib import Path
 
-from handoff.session.git_events import BLOCK_PUSH, EVENTS
+from handoff.hooks.git import BLOCK_PUSH, EVENTS
+from handoff.project.project import Project
+from handoff.project.templates import template
 from handoff.wiring import marked_block
 from handoff.wiring.parts import BlockPart
-from handoff.workspace.repository import Workspace
-from handoff.workspace.templates import template
 
 _SHEBANG = "#!/bin/sh\n"
 _MADE_BY_US = "# Written by `handoff init`.\n"
@@ -23,7 +23,7 @@ _MANAGERS = {
 
 
 def hook_line(event: str) -> str:
-    """It leaves stdin to the user's own hook, and fails only to stop a push on purpose."""
+    """Return our line for a hook. It leaves stdin to the user's own, and fails only to stop a push on purpose."""
     on_failure = f"[ $? -ne {BLOCK_PUSH} ] || exit 1" if event == "pre-push" else "true"
     return f"handoff hook git {event} </dev/null || {on_failure}"
 
@@ -38,11 +38,11 @@ class ForeignHook(ValueError):
 class GitHookPart(BlockPart):
     is_executable = True
 
-    def __init__(self, workspace: Workspace, event: str) -> None:
+    def __init__(self, project: Project, event: str) -> None:
         self.event = event
-        self._path = Path(os.path.realpath(workspace.git.common_directory), "hooks", event)
+        self._path = Path(os.path.realpath(project.git.common_directory), "hooks", event)
         block = template("git-hook.sh", command=hook_line(event))
-        super().__init__(workspace, os.path.relpath(self._path, workspace.root).replace(os.sep, "/"), block)
+        super().__init__(project, os.path.relpath(self._path, project.root).replace(os.sep, "/"), block)
 
     def path(self) -> Path:
         if self._path.is_symlink() or self._path.parent.is_symlink():
@@ -72,12 +72,12 @@ class GitHookPart(BlockPart):
         return None if rest == _SHEBANG + _MADE_BY_US else rest and rest.replace(_MADE_BY_US, "")
 
 
-def manager_of_hooks(workspace: Workspace) -> tuple[str, str] | None:
-    """Who owns git's hooks here, and where our line goes then."""
+def manager_of_hooks(project: Project) -> tuple[str, str] | None:
+    """Return who owns git's hooks here, and where our line goes then."""
     for manager, (signs, place) in _MANAGERS.items():
-        if any((workspace.root / sign).exists() for sign in signs):
+        if any((project.root / sign).exists() for sign in signs):
             return manager, place
-    folder = workspace.git.setting("core.hooksPath")
+    folder = project.git.setting("core.hooksPath")
     return ("core.hooksPath", f"to {folder}/HOOK") if folder else None
 
 

@@ -3,21 +3,21 @@
 import os
 import re
 
+from handoff.project.git import literal
+from handoff.project.project import Project
+from handoff.project.templates import template
 from handoff.wiring import marked_block
 from handoff.wiring.parts import BlockPart
-from handoff.workspace.git import literal
-from handoff.workspace.repository import Workspace
-from handoff.workspace.templates import template
 
 _IMPORT = "@AGENTS.md\n"
 
 
 class InstructionPart(BlockPart):
-    def __init__(self, workspace: Workspace, name: str) -> None:
-        super().__init__(workspace, name, "")
+    def __init__(self, project: Project, name: str) -> None:
+        super().__init__(project, name, "")
 
     def position(self, text: str) -> int:
-        """Below the front matter and an opening title. Lower down it could land in another tool's block."""
+        """Return the offset below the front matter and a title. Lower down it could be in another tool's block."""
         front = re.match(r"(---|\+\+\+)[ \t]*\r?\n(?:[\w\"'-]+ ?[:=].*?\n)?\1[ \t]*(?:\r?\n|\Z)", text, re.DOTALL)
         start = front.end() if front else 0
         title = re.match(r"\s*# [^\n]*\n(?:[ \t]*\r?\n)?", text[start:])
@@ -30,15 +30,15 @@ class InstructionPart(BlockPart):
         # The mere presence of a CLAUDE.md makes Claude Code skip AGENTS.md.
         is_new_claude = text is None and self.path().name == "CLAUDE.md" and not self._is_shared()
         imports = _IMPORT if is_new_claude or (old and _IMPORT.strip() in old[0]) else ""
-        config = self.workspace.config
+        config = self.project.config
         self.block = template("instructions.md", handoff=config.handoff, worklog=config.worklog, imports=imports)
         return super().install(text)
 
     def _is_shared(self) -> bool:
-        return os.path.realpath(self.workspace.root / "AGENTS.md") == str(self.path())
+        return os.path.realpath(self.project.root / "AGENTS.md") == str(self.path())
 
     def _is_link_saved_as_text(self, text: str) -> bool:
-        """With `core.symlinks=false`, git checks a link out as a file that holds its target's name."""
-        if "\n" in text or (self.workspace.root / self.name).is_symlink():
+        """Return whether this is a link that git checked out, with `core.symlinks=false`, as its target's name."""
+        if "\n" in text or (self.project.root / self.name).is_symlink():
             return False
-        return self.workspace.git.read("ls-files", "--stage", "--", *literal([self.name])).startswith("120000")
+        return self.project.git.read("ls-files", "--stage", "--", *literal([self.name])).startswith("120000")

@@ -13,7 +13,7 @@ Empties = dict[str, str]
 
 
 def installed(text: str, settings: JsonSettings) -> str:
-    """Raises ValueError if the file cannot be read, or has something else where ours must go."""
+    """Return the text with our entries. Raise ValueError if it is unreadable, or has something in their place."""
     if not text.strip():
         text = json.dumps(settings.scaffold, indent=2) + "\n"
     jsonc.parse(text)
@@ -44,7 +44,7 @@ def _handler_in(item: Any) -> Any:
 
 
 def _upgraded(text: str, settings: JsonSettings) -> str:
-    """An outdated handler of ours is replaced where it stands; one with no place any more is removed."""
+    """Replace each outdated handler of ours where it stands, and remove one that has no place any more."""
     wanted = {path: _handler_in(items[0]) for path, items in settings.items.items() if _handler_in(items[0])}
     while wanted:
         root, seen = jsonc.parse(text), set()
@@ -89,7 +89,7 @@ def _ours(root: Node, settings: JsonSettings) -> list[Node]:
 
 
 def removed(text: str, settings: JsonSettings, empties: Empties) -> str | None:
-    """None if nothing is left of a file that we made."""
+    """Return the text without our entries, or None if nothing is left of a file that we made."""
     original = text
     while ours := _ours(jsonc.parse(text), settings):
         text = _pruned(text, ours[0].path, empties)
@@ -101,7 +101,7 @@ def removed(text: str, settings: JsonSettings, empties: Empties) -> str | None:
 
 
 def _pruned(text: str, path: KeyPath, empties: Empties) -> str:
-    """Without the node, and without the containers that only it needed."""
+    """Return the text without the node, and without the containers that only it needed."""
     root = jsonc.parse(text)
     parent, node = root.at(path[:-1]), root.at(path)
     if parent is None or node is None:
@@ -116,7 +116,7 @@ def _pruned(text: str, path: KeyPath, empties: Empties) -> str:
 
 
 def empties_of(text: str) -> Empties:
-    """What `removed` cannot tell from the file itself. It holds none of the user's values."""
+    """Return what `removed` cannot tell from the file itself. It holds none of the user's values."""
     if not text.strip():
         return {"file": "", "blank": text}
     containers = (node for node in jsonc.parse(text).walk() if node.value in ({}, []))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from handoff.agents.base import KeyPath
-from handoff.documents.splice import newline_of
+from handoff.text.strings import newline_of
 
 _BLANK = re.compile(r"(?:\s+|//[^\n]*|/\*.*?\*/)*", re.DOTALL)
 _SCALAR = re.compile(r'"(?:[^"\\\n]|\\.)*"|[-+.\w]+')
@@ -27,7 +27,7 @@ class Node(NamedTuple):
             yield from child.walk()
 
     def at(self, path: KeyPath) -> "Node | None":
-        """The last of repeated keys, which is the one that parsers keep."""
+        """Return the node at a path. Of repeated keys it takes the last, as parsers do."""
         node: Node | None = self
         for key in path:
             node = node and next((child for child in reversed(node.children) if child.path[-1] == key), None)
@@ -35,7 +35,7 @@ class Node(NamedTuple):
 
 
 def parse(text: str) -> Node:
-    """Raises ValueError for anything but one JSON object."""
+    """Return the tree of a JSON object. Raise ValueError for anything else."""
     try:
         root = _value(text, _skip(text, 0), ())
     except RecursionError:
@@ -59,9 +59,8 @@ def _value(text: str, at: int, path: KeyPath) -> Node:
     if closer is None:
         scalar = _SCALAR.match(text, at)
         try:
-            return Node(
-                at, at, at + len(scalar[0] if scalar else ""), path, json.loads(scalar[0] if scalar else ""), []
-            )
+            source = scalar[0] if scalar else ""
+            return Node(at, at, at + len(source), path=path, value=json.loads(source), children=[])
         except ValueError:
             raise _unexpected(text, at) from None
     children: list[Node] = []
@@ -76,7 +75,7 @@ def _value(text: str, at: int, path: KeyPath) -> Node:
         children.append(child)
     values = [child.value for child in children]
     value = dict(zip((child.path[-1] for child in children), values, strict=True)) if closer == "}" else values
-    return Node(at, at, position + 1, path, value, children)
+    return Node(at, at, position + 1, path=path, value=value, children=children)
 
 
 def _member(text: str, at: int, path: KeyPath) -> Node:
@@ -93,7 +92,7 @@ def _margin(text: str, at: int) -> str:
 
 
 def _dumped(text: str, value: Any, margin: str | None) -> str:
-    """In the file's own indentation and line ends; with no margin, on one line."""
+    """Return a value as JSON in the file's own indentation and line ends; with no margin, on one line."""
     if margin is None:
         return json.dumps(value)
     unit = re.search(r'\n([ \t]+)"', text)

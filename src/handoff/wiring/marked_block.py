@@ -6,7 +6,7 @@ two where the file was there already, and none where the file had no final line 
 
 import re
 
-from handoff.documents.splice import newline_of
+from handoff.text.strings import newline_of
 
 _BLOCK = re.compile(
     r"^(?:<!--|#) handoff:start\b[^\n]*\n(?:(?!.*handoff:start)[^\n]*\n)*?(?:<!-- handoff:end -->|# handoff:end)",
@@ -16,7 +16,7 @@ _MARKER = re.compile(r"^(?:<!--|#) handoff:(?:start|end)\b", re.MULTILINE)
 
 
 def find_block(text: str) -> re.Match[str] | None:
-    """Raises ValueError if only one of its markers is left."""
+    """Return our block, if there is one. Raise ValueError if only one of its markers is left."""
     found = _BLOCK.search(text)
     if len(_MARKER.findall(text)) != 2 * len(_BLOCK.findall(text)):
         raise ValueError("one of the handoff:start and handoff:end markers is missing")
@@ -24,7 +24,7 @@ def find_block(text: str) -> re.Match[str] | None:
 
 
 def with_block(text: str | None, block: str, at: int) -> str:
-    """`text` is None for a file that does not exist. A block that is there already is renewed in place."""
+    """Return the text, which is None for a new file, with the block. One that is there is renewed in place."""
     if text is None:
         return block
     newline = newline_of(text.encode()).decode()
@@ -37,7 +37,7 @@ def with_block(text: str | None, block: str, at: int) -> str:
 
 
 def without_block(text: str) -> str | None:
-    """None if the block was all there is to a file that we made."""
+    """Return the text without our block, or None if that was all there is to a file that we made."""
     while found := find_block(text):
         before, after = text[: found.start()], text[found.end() :]
         if not before and after in ("\n", "\r\n", ""):

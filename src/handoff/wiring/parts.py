@@ -7,11 +7,11 @@ from pathlib import Path
 
 from handoff.agents.base import JsonSettings, Settings
 from handoff.errors import HandoffError
+from handoff.project import files
+from handoff.project.files import MEGABYTE, TextFile
+from handoff.project.git import literal
+from handoff.project.project import Project
 from handoff.wiring import json_settings, marked_block
-from handoff.workspace import files
-from handoff.workspace.files import MEGABYTE, Snapshot
-from handoff.workspace.git import literal
-from handoff.workspace.repository import Workspace
 
 
 class Part(ABC):
@@ -20,13 +20,13 @@ class Part(ABC):
     is_executable = False
     is_in_home = False  # only an agent's own module can say so, never a tracked file
 
-    def __init__(self, workspace: Workspace, name: str) -> None:
-        self.workspace, self.name = workspace, name
+    def __init__(self, project: Project, name: str) -> None:
+        self.project, self.name = project, name
 
     def path(self) -> Path:
         if self.is_in_home:
             return Path(os.path.realpath(os.path.expanduser(self.name)))
-        path = files.inside(self.workspace.root, self.name)
+        path = files.inside(self.project.root, self.name)
         if Path(self.name).suffix != path.suffix or (not path.suffix and path.name != Path(self.name).name):
             raise ValueError("it is a link to another kind of file")
         return path
@@ -38,14 +38,14 @@ class Part(ABC):
     def remove(self, text: str) -> str | None: ...
 
     def before_writing(self, original: str | None) -> None:  # noqa: B027
-        """A chance to note what `remove` will need to know."""
+        """Note what `remove` will need to know."""
 
 
 class BlockPart(Part):
     """A marked block at the end of a file."""
 
-    def __init__(self, workspace: Workspace, name: str, block: str) -> None:
-        super().__init__(workspace, name)
+    def __init__(self, project: Project, name: str, block: str) -> None:
+        super().__init__(project, name)
         self.block = block
 
     def position(self, text: str) -> int:
@@ -68,8 +68,8 @@ class TomlTablePart(BlockPart):
 
 
 class OwnFilePart(Part):
-    def __init__(self, workspace: Workspace, name: str, text: str) -> None:
-        super().__init__(workspace, name)
+    def __init__(self, project: Project, name: str, text: str) -> None:
+        super().__init__(project, name)
         self._text = text
 
     def _is_ours(self, text: str) -> bool:
@@ -85,8 +85,8 @@ class OwnFilePart(Part):
 
 
 class JsonPart(Part):
-    def __init__(self, workspace: Workspace, settings: JsonSettings) -> None:
-        super().__init__(workspace, settings.file)
+    def __init__(self, project: Project, settings: JsonSettings) -> None:
+        super().__init__(project, settings.file)
         self._settings = settings
 
     def install(self, text: str | None) -> str | None:
@@ -97,16 +97,16 @@ class JsonPart(Part):
 
     def before_writing(self, original: str | None) -> None:
         if original is None or "handoff" not in original:
-            known = self.workspace.store.load("wired-json") or {}
+            known = self.project.store.load("wired-json") or {}
             empties = {} if original is None else json_settings.empties_of(original)
-            self.workspace.store.save("wired-json", known | {self.name: empties})
+            self.project.store.save("wired-json", known | {self.name: empties})
 
     def _empties(self) -> json_settings.Empties:
-        """As noted by `init`; in another clone, as git remembers the file from before."""
-        noted = (self.workspace.store.load("wired-json") or {}).get(self.name)
+        """Return the file's empty containers from before `init`: as noted then, or else as git remembers them."""
+        noted = (self.project.store.load("wired-json") or {}).get(self.name)
         if noted is not None:
             return dict(noted)
-        git = self.workspace.git
+        git = self.project.git
         changes = git.read("log", "--format=%H", "--no-textconv", "-Shandoff", "--", *literal([self.name])).split()
         before = git.file_at(f"{changes[-1]}^" if changes else "HEAD", self.name)
         with suppress(ValueError):
@@ -114,16 +114,16 @@ class JsonPart(Part):
         return {}
 
 
-def part_for(workspace: Workspace, settings: Settings) -> Part:
+def part_for(project: Project, settings: Settings) -> Part:
     if isinstance(settings, JsonSettings):
-        return JsonPart(workspace, settings)
-    part = (OwnFilePart if settings.whole else TomlTablePart)(workspace, settings.file, settings.text)
+        return JsonPart(project, settings)
+    part = (OwnFilePart if settings.whole else TomlTablePart)(project, settings.file, settings.text)
     part.is_in_home = settings.file.startswith("~/")
     return part
 
 
 class Edit:
-    def __init__(self, file: Snapshot) -> None:
+    def __init__(self, file: TextFile) -> None:
         self.file = file
         self.before = file.text if file.stamp else None
         self.after = self.before
@@ -135,8 +135,8 @@ class Edit:
 
 
 class Plan:
-    def __init__(self, workspace: Workspace) -> None:
-        self.workspace = workspace
+    def __init__(self, project: Project) -> None:
+        self.project = project
         self._edits: dict[Path, Edit] = {}
         self.skipped: dict[str, Exception] = {}  # files that are left alone, and why
 
@@ -145,11 +145,11 @@ class Plan:
         return [edit for edit in self._edits.values() if edit.after != edit.before]
 
     def add(self, part: Part, removing: bool = False) -> None:
-        """Parts that share a file, by name or through a link, make one edit."""
+        """Plan one part. Parts that share a file, by name or through a link, make one edit."""
         try:
             path = part.path()
             if path not in self._edits:
-                self._edits[path] = Edit(files.read(path, part.name, 16 * MEGABYTE, self.workspace.config.encoding))
+                self._edits[path] = Edit(files.read(path, part.name, 16 * MEGABYTE, self.project.config.encoding))
             edit = self._edits[path]
             if not removing:
                 edit.after = part.install(edit.after)
@@ -160,7 +160,7 @@ class Plan:
             self.skipped[part.name] = error
 
     def apply(self) -> None:
-        """The caller holds the lock."""
+        """Write the edits. The caller holds the lock."""
         for edit in self.edits:
             try:
                 self._write(edit)
@@ -178,13 +178,13 @@ class Plan:
             return
         for part in edit.parts:
             part.before_writing(edit.before)
-        files.replace(edit.file, edit.after.encode(), self.workspace.store.path("staged-wiring"))
+        files.replace(edit.file, edit.after.encode(), self.project.store.path("staged-wiring"))
         if edit.before is None and any(part.is_executable for part in edit.parts):
             path.chmod(path.stat().st_mode | 0o111)
 
     def _remove_empty_folders(self, path: Path) -> None:
         with suppress(OSError):
             for folder in path.parents[:2]:
-                if folder in (self.workspace.root, Path.home()) or ".git" in folder.parts:
+                if folder in (self.project.root, Path.home()) or ".git" in folder.parts:
                     break
                 folder.rmdir()

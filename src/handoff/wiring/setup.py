@@ -9,18 +9,19 @@ from handoff.agents.base import Agent
 from handoff.agents.identity import running_agents
 from handoff.errors import HandoffError
 from handoff.history.origin import BLOCK_START, note_origin
-from handoff.session.git_events import EVENTS
+from handoff.hooks.git import EVENTS
+from handoff.memory.memory import Memory
+from handoff.project import files
+from handoff.project.config import INSTRUCTION_NAMES
+from handoff.project.files import find_program
+from handoff.project.lock import locked
+from handoff.project.project import Project
+from handoff.project.store import RESCUED_PREFIX
 from handoff.wiring import driver, git_hooks
 from handoff.wiring.git_hooks import ForeignHook, GitHookPart
 from handoff.wiring.instructions import InstructionPart
 from handoff.wiring.parts import BlockPart, Part, Plan, part_for
 from handoff.wiring.two_files import PathsPart, missing_files
-from handoff.workspace import files
-from handoff.workspace.config import INSTRUCTION_NAMES
-from handoff.workspace.files import find_program
-from handoff.workspace.lock import locked
-from handoff.workspace.repository import Workspace
-from handoff.workspace.store import RESCUED_PREFIX
 
 _ALLOWED_NOTE = "allowed"
 
@@ -38,25 +39,25 @@ class Outcome(NamedTuple):
     steps: list[str]  # what is left for the user to do
 
 
-def is_initialized(workspace: Workspace) -> bool:
+def is_initialized(project: Project) -> bool:
     for name in INSTRUCTION_NAMES:
         try:
-            if BLOCK_START.encode() in files.read(workspace.markdown_path(name), name, 16 * files.MEGABYTE).data:
+            if BLOCK_START.encode() in files.read(project.markdown_path(name), name, 16 * files.MEGABYTE).data:
                 return True
         except HandoffError:
             continue
-    return bool(wired_agents(workspace))
+    return bool(wired_agents(project))
 
 
-def wired_agents(workspace: Workspace) -> list[Agent]:
-    return [agent for agent in AGENTS.values() if agent.is_wired(workspace.root)]
+def wired_agents(project: Project) -> list[Agent]:
+    return [agent for agent in AGENTS.values() if agent.is_wired(project.root)]
 
 
 def is_installed(agent: Agent) -> bool:
     return any(map(find_program, agent.programs))
 
 
-def _chosen_agents(workspace: Workspace, names: tuple[str, ...], is_first_run: bool) -> list[Agent]:
+def _chosen_agents(project: Project, names: tuple[str, ...], is_first_run: bool) -> list[Agent]:
     wanted = {part.strip().lower() for name in names for part in name.split(",")}
     if unknown := wanted - {*AGENTS, "all"}:
         raise HandoffError(f"there is no agent {min(unknown)!r}", f"choose from {', '.join(AGENTS)} or all")
@@ -64,68 +65,66 @@ def _chosen_agents(workspace: Workspace, names: tuple[str, ...], is_first_run: b
         wanted = {
             agent.name
             for agent in AGENTS.values()
-            if is_installed(agent)
-            or agent in running_agents()
-            or any((workspace.root / s).exists() for s in agent.signs)
+            if is_installed(agent) or agent in running_agents() or any((project.root / s).exists() for s in agent.signs)
         }
-    wired = wired_agents(workspace)
+    wired = wired_agents(project)
     return [agent for agent in AGENTS.values() if agent in wired or wanted & {agent.name, "all"}]
 
 
-def instruction_parts(workspace: Workspace, agents: list[Agent]) -> list[Part]:
-    has_gemini = AGENTS["gemini"] in agents or os.path.lexists(workspace.root / "GEMINI.md")
-    return [InstructionPart(workspace, name) for name in INSTRUCTION_NAMES if has_gemini or name != "GEMINI.md"]
+def instruction_parts(project: Project, agents: list[Agent]) -> list[Part]:
+    has_gemini = AGENTS["gemini"] in agents or os.path.lexists(project.root / "GEMINI.md")
+    return [InstructionPart(project, name) for name in INSTRUCTION_NAMES if has_gemini or name != "GEMINI.md"]
 
 
-def install(workspace: Workspace, choices: Choices, dry_run: bool) -> Outcome:
-    git = workspace.git
-    is_first_run = not is_initialized(workspace)
-    agents = _chosen_agents(workspace, choices.agents, is_first_run)
-    manager = git_hooks.manager_of_hooks(workspace) if git.exists and choices.hooks else None
-    parts = [*missing_files(workspace), PathsPart(workspace), *instruction_parts(workspace, agents)]
+def install(memory: Memory, choices: Choices, dry_run: bool) -> Outcome:
+    git = memory.project.git
+    is_first_run = not is_initialized(memory.project)
+    agents = _chosen_agents(memory.project, choices.agents, is_first_run)
+    manager = git_hooks.manager_of_hooks(memory.project) if git.exists and choices.hooks else None
+    parts = [*missing_files(memory), PathsPart(memory.project), *instruction_parts(memory.project, agents)]
     if git.exists:
-        parts.append(driver.attributes_part(workspace))
+        parts.append(driver.attributes_part(memory))
     if choices.hooks:
-        parts += [part_for(workspace, agent.hooks()) for agent in agents]
-        parts += [GitHookPart(workspace, event) for event in EVENTS if git.exists and not manager]
+        parts += [part_for(memory.project, agent.hooks()) for agent in agents]
+        parts += [GitHookPart(memory.project, event) for event in EVENTS if git.exists and not manager]
     if choices.mcp:
-        parts += [part_for(workspace, agent.mcp(workspace.root)) for agent in agents or [AGENTS["claude"]]]
+        parts += [part_for(memory.project, agent.mcp(memory.project.root)) for agent in agents or [AGENTS["claude"]]]
     if choices.allow:
-        parts += _allow_parts(workspace, agents)
-    plan = Plan(workspace)
+        parts += _allow_parts(memory.project, agents)
+    plan = Plan(memory.project)
     for part in parts:
         plan.add(part)
-    settings = driver.missing_settings(workspace)
+    settings = driver.missing_settings(memory.project)
     if not dry_run:
-        with locked(workspace.store):
+        with locked(memory.project.store):
             if is_first_run and git.exists:
-                note_origin(workspace)
+                note_origin(memory.project)
             # The config goes first: an attribute that names an unknown driver is only an ordinary merge.
             for key, value in settings.items():
                 git.run("config", "--local", key, value)
             plan.apply()
             if personal := [edit.file.name for edit in plan.edits if edit.parts[0].is_in_home]:
-                workspace.store.save(_ALLOWED_NOTE, personal)
+                memory.project.store.save(_ALLOWED_NOTE, personal)
     steps = _steps(plan, agents, choices) + ([git_hooks.advice(*manager)] if manager else [])
     return Outcome(plan, list(settings), steps)
 
 
-def _allow_parts(workspace: Workspace, agents: list[Agent], removing: bool = False) -> list[Part]:
-    """A personal file inside the repository is also kept out of git."""
-    parts = [part_for(workspace, settings) for agent in agents if (settings := agent.allow())]
+def _allow_parts(project: Project, agents: list[Agent], removing: bool = False) -> list[Part]:
+    """Return the parts for `--allow`. A personal file inside the repository is also kept out of git."""
+    parts = [part_for(project, settings) for agent in agents if (settings := agent.allow())]
     local = [part.name for part in parts if not part.is_in_home]
-    if workspace.git.exists and local and (removing or not workspace.git.read("check-ignore", "--", *local)):
-        parts.append(_ExcludePart(workspace, local))
+    if project.git.exists and local and (removing or not project.git.read("check-ignore", "--", *local)):
+        parts.append(_ExcludePart(project, local))
     return parts
 
 
 class _ExcludePart(BlockPart):
-    def __init__(self, workspace: Workspace, names: list[str]) -> None:
+    def __init__(self, project: Project, names: list[str]) -> None:
         lines = ["# handoff:start", *(f"/{name}" for name in names), "# handoff:end", ""]
-        super().__init__(workspace, ".git/info/exclude", "\n".join(lines))
+        super().__init__(project, ".git/info/exclude", "\n".join(lines))
 
     def path(self) -> Path:
-        return self.workspace.git.common_directory / "info" / "exclude"
+        return self.project.git.common_directory / "info" / "exclude"
 
 
 def _steps(plan: Plan, agents: list[Agent], choices: Choices) -> list[str]:
@@ -142,29 +141,35 @@ def _steps(plan: Plan, agents: list[Agent], choices: Choices) -> list[str]:
     return steps
 
 
-def uninstall(workspace: Workspace, dry_run: bool) -> Outcome:
-    git, agents = workspace.git, list(AGENTS.values())
-    parts: list[Part] = [PathsPart(workspace), *instruction_parts(workspace, agents), driver.attributes_part(workspace)]
+def uninstall(memory: Memory, dry_run: bool) -> Outcome:
+    git, agents = memory.project.git, list(AGENTS.values())
+    parts: list[Part] = [
+        PathsPart(memory.project),
+        *instruction_parts(memory.project, agents),
+        driver.attributes_part(memory),
+    ]
     parts += [
-        part_for(workspace, settings) for agent in agents for settings in (agent.hooks(), agent.mcp(workspace.root))
+        part_for(memory.project, settings)
+        for agent in agents
+        for settings in (agent.hooks(), agent.mcp(memory.project.root))
     ]
     # A file in the home folder serves every repository, so only the one that added it takes it away.
-    added_here = workspace.store.load(_ALLOWED_NOTE) or []
-    allowed = _allow_parts(workspace, agents, removing=True)
+    added_here = memory.project.store.load(_ALLOWED_NOTE) or []
+    allowed = _allow_parts(memory.project, agents, removing=True)
     parts += [part for part in allowed if not part.is_in_home or part.name in added_here]
-    parts += [GitHookPart(workspace, event) for event in EVENTS if git.exists]
-    plan = Plan(workspace)
+    parts += [GitHookPart(memory.project, event) for event in EVENTS if git.exists]
+    plan = Plan(memory.project)
     for part in parts:
         plan.add(part, removing=True)
     plan.skipped = {name: error for name, error in plan.skipped.items() if not isinstance(error, ForeignHook)}
-    sections = driver.local_sections(workspace)
+    sections = driver.local_sections(memory.project)
     if dry_run:
         return Outcome(plan, sections, [])
-    with locked(workspace.store):
+    with locked(memory.project.store):
         plan.apply()
         for section in sections:
             git.run("config", "--local", "--remove-section", section)
-    store = workspace.store
+    store = memory.project.store
     has_rescued = bool(store.names(RESCUED_PREFIX))
     store.clear()
     step = f"{store.folder} still holds summaries that were never recorded; read them, then delete it."

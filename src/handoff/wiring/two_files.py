@@ -3,19 +3,20 @@
 import json
 import re
 
-from handoff.documents.handoff_file import meta_line
+from handoff.formats.handoff_file import meta_line
+from handoff.memory.memory import Memory
+from handoff.project.config import CONFIG_NAME, HANDOFF_NAME, WORKLOG_NAME, read_settings
+from handoff.project.project import Project
+from handoff.project.templates import template
 from handoff.wiring import marked_block
 from handoff.wiring.parts import BlockPart, Part
-from handoff.workspace.config import CONFIG_NAME, HANDOFF_NAME, WORKLOG_NAME, read_settings
-from handoff.workspace.repository import Workspace
-from handoff.workspace.templates import template
 
 
 class NewFilePart(Part):
     """One of the two files. It is made if it is missing, and never changed or removed."""
 
-    def __init__(self, workspace: Workspace, name: str, text: str) -> None:
-        super().__init__(workspace, name)
+    def __init__(self, project: Project, name: str, text: str) -> None:
+        super().__init__(project, name)
         self._text = text
 
     def install(self, text: str | None) -> str | None:
@@ -28,14 +29,14 @@ class NewFilePart(Part):
 class PathsPart(BlockPart):
     """Pins adopted files in `.handoff.toml`, so that every clone and every later version finds the same ones."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, CONFIG_NAME, "")
+    def __init__(self, project: Project) -> None:
+        super().__init__(project, CONFIG_NAME, "")
 
     def position(self, text: str) -> int:
         return 0
 
     def install(self, text: str | None) -> str | None:
-        config, known = self.workspace.config, read_settings(self.workspace.root)
+        config, known = self.project.config, read_settings(self.project.root)
         paths = {"handoff": (config.handoff, HANDOFF_NAME), "worklog": (config.worklog, WORKLOG_NAME)}
         lines = [
             f"{key} = {json.dumps(name, ensure_ascii=False)}"
@@ -49,7 +50,7 @@ class PathsPart(BlockPart):
         return super().install(text)
 
     def remove(self, text: str) -> str | None:
-        """Settings that someone has added inside our block stay."""
+        """Take our block out, but leave the settings that someone has added inside it."""
         found = marked_block.find_block(text)
         lines = found[0].splitlines(keepends=True)[1:-1] if found else []
         theirs = "".join(line for line in lines if not re.match("(?:handoff|worklog) =", line))
@@ -57,10 +58,10 @@ class PathsPart(BlockPart):
         return theirs + (rest or "") if theirs else rest
 
 
-def missing_files(workspace: Workspace) -> list[Part]:
-    commit = meta_line("commit", workspace.git.status.head[:7])
+def missing_files(memory: Memory) -> list[Part]:
+    commit = meta_line("commit", memory.project.git.status.head[:7])
     wanted = (
-        (workspace.handoff_path, workspace.config.handoff, template("HANDOFF.md", commit=commit and commit + "\n")),
-        (workspace.log_path, workspace.config.worklog, template("WORKLOG.md")),
+        (memory.paths.handoff, template("HANDOFF.md", commit=commit and commit + "\n")),
+        (memory.paths.log, template("WORKLOG.md")),
     )
-    return [NewFilePart(workspace, name, text) for path, name, text in wanted if not path.exists()]
+    return [NewFilePart(memory.project, place.name, text) for place, text in wanted if not place.path.exists()]

@@ -2,10 +2,10 @@ from typing import Annotated
 
 import typer
 
+from handoff.briefing.check import problems
 from handoff.cli import output
 from handoff.cli.options import Json
-from handoff.session.checking import problems
-from handoff.workspace.repository import open_workspace
+from handoff.memory.memory import open_memory
 
 
 def command(
@@ -15,10 +15,10 @@ def command(
     as_json: Json = False,
 ) -> int:
     """Fail on conflicts, duplicate ids, secrets or a large handoff."""
-    workspace = open_workspace()
-    if strict and workspace.git.shallow_commits:
+    memory = open_memory()
+    if strict and memory.project.git.shallow_commits:
         output.remark("this clone is shallow, so older unrecorded work cannot be seen; run `git fetch --unshallow`")
-    found = list(problems(workspace, strict))
+    found = list(problems(memory, strict))
     if as_json:
         output.say_json({"ok": not found, "problems": found})
     else:

@@ -7,10 +7,10 @@ from handoff.agents.identity import identify
 from handoff.cli import output, views
 from handoff.cli.options import DryRun, Json, SessionId, Writer
 from handoff.cli.summary_input import edit_summary, read_markdown
-from handoff.documents.summary import Summary
-from handoff.session.committing import commit_if_wanted
-from handoff.session.ending import Ended, end_session
-from handoff.workspace.repository import open_workspace
+from handoff.formats.summary import Summary
+from handoff.memory.memory import open_memory
+from handoff.recording.committing import commit_if_wanted
+from handoff.recording.end import Ended, end_session
 
 Texts = list[str] | None
 
@@ -54,28 +54,28 @@ def command(
         next=tuple(next_ or ()),
         close=tuple(close or ()),
     )
-    workspace = open_workspace()
-    text = read_markdown(workspace, file, has_flags=auto or not summary.is_empty)
+    memory = open_memory()
+    text = read_markdown(memory, file, has_flags=auto or not summary.is_empty)
     if text is None:
-        summary = edit_summary(workspace)
-    ended = end_session(workspace, identify(workspace.store, agent, session), summary, text or "", auto, dry_run)
-    output.remark_all(ended.remarks)
+        summary = edit_summary(memory)
+    ended = end_session(memory, identify(memory.project.store, agent, session), summary, text or "", auto, dry_run)
+    output.remark_all(ended.warnings)
     if dry_run:
         _preview(ended, as_json)
         return
     if file:
-        workspace.store.discard_rescued(Path(file))
+        memory.project.store.discard_rescued(Path(file))
     if not as_json:
         output.say(views.ended_text(ended))
-    committed = commit_if_wanted(workspace, ended.title, commit)
+    committed = commit_if_wanted(memory, ended.title, commit)
     if as_json:
-        output.say_json(views.ended_json(ended) | {"commit": committed or None})
+        output.say_json(views.ended_json(ended._replace(commit=committed or None)))
     elif committed:
         output.say(f"Committed {committed}.")
 
 
 def _preview(ended: Ended, as_json: bool) -> None:
     if as_json:
-        output.say_json(views.ended_json(ended) | {"entry": ended.entries, "handoff": ended.handoff})
+        output.say_json(views.ended_json(ended, dry_run=True))
     else:
-        output.say(f"{ended.entries}\n{ended.handoff}".strip() or views.ended_text(ended))
+        output.say(f"{ended.entry}\n{ended.handoff}".strip() or views.ended_text(ended))

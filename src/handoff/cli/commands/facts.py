@@ -1,18 +1,20 @@
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from handoff.cli import output, views
+from handoff import answers
+from handoff.answers import checked_fact
+from handoff.cli import output
 from handoff.cli.options import Json
-from handoff.documents import markdown
-from handoff.errors import HandoffError
-from handoff.facts import ledger, locate
-from handoff.facts.past import History, Past, changed_since
-from handoff.facts.status import EXPIRED, Checked, check_facts
-from handoff.session.overview import overview_of
-from handoff.session.picture import with_unlogged
-from handoff.workspace import clock
-from handoff.workspace.repository import Workspace, open_workspace
+from handoff.cli.screens import STATUS_STYLES
+from handoff.cli.terminal import grid, inline, plain, show
+from handoff.facts import locate
+from handoff.facts.ledger import all_facts
+from handoff.facts.listing import list_facts
+from handoff.facts.past import History, Past
+from handoff.facts.status import Checked
+from handoff.memory.memory import Memory, open_memory
+from handoff.text import markdown
 
 _MOST_TRACED = 50
 
@@ -26,37 +28,26 @@ def command(
     as_json: Json = False,
 ) -> None:
     """List the facts, each checked against the code."""
-    workspace, now = open_workspace(), clock.now()
-    output.remark_on_conflict(workspace.config.worklog, overview_of(workspace).conflict)
-    facts = ledger.all_facts(workspace) if everything else ledger.standing_facts(workspace, now)
-    facts = with_unlogged(facts, workspace.parse_handoff(workspace.read_handoff().data))
-    checked = [item for item in check_facts(workspace, facts, now) if everything or item.status != EXPIRED]
-    for names in ([_names(workspace, paths)] if paths else []) + ([changed_since(workspace, diff)] if diff else []):
-        checked = [item for item in checked if any(map(item.cites, names))]
-    history = History(workspace)
+    memory = open_memory()
+    output.remark_on_conflict(memory.paths.log.name, memory.overview.conflict)
+    checked = list_facts(memory, paths or [], everything, diff or "")
+    history = History(memory)
     traced = {item.fact.id: _pasts(history, item) for item in [i for i in checked if i.needs_review][:_MOST_TRACED]}
     if as_json:
         output.say_json([_json(item, traced.get(item.fact.id, [])) for item in checked])
     elif not checked:
-        output.remark(_why_none(workspace, bool(paths or diff)))
+        output.remark(_why_none(memory, bool(paths or diff)))
     else:
         for item in checked:
             _print(item, traced.get(item.fact.id, []))
 
 
-def _why_none(workspace: Workspace, is_narrowed: bool) -> str:
+def _why_none(memory: Memory, is_narrowed: bool) -> str:
     if is_narrowed:
         return "no fact cites that"
-    if ledger.all_facts(workspace):
+    if all_facts(memory):
         return "every fact has expired or is retired; --all lists them"
     return 'no facts yet; store one with `handoff remember "..."`'
-
-
-def _names(workspace: Workspace, paths: list[str]) -> list[str]:
-    names = [workspace.name_of(path) for path in paths]
-    if None in names:
-        raise HandoffError(f"{paths[names.index(None)]} is outside the repository", "name a path inside it")
-    return list(filter(None, names))
 
 
 def _pasts(history: History, item: Checked) -> list[Past | None]:
@@ -64,18 +55,18 @@ def _pasts(history: History, item: Checked) -> list[Past | None]:
     return [None if found.verdict == locate.INTACT else history.past_of(cited, found) for cited, found in pairs]
 
 
-def _json(item: Checked, pasts: list[Past | None]) -> views.Json:
-    fact = views.fact_json(item)
+def _json(item: Checked, pasts: list[Past | None]) -> Any:
+    fact = answers.as_json(checked_fact(item))
     for citation, past in zip(fact["citations"], pasts, strict=False):
         citation |= {"was": past.was, "was_in": past.commit, "changed_in": past.changed_in or None} if past else {}
     return fact
 
 
 def _details(item: Checked, pasts: list[Past | None]) -> list[tuple[str, str]]:
-    """Lines below the fact, each with its style on a terminal."""
+    """Return lines below the fact, each with its style on a terminal."""
     fact = item.fact
-    who = " with ".join(filter(None, (fact.author, fact.agent)))
-    about = (item.findings and item.verdict, fact.kind, fact.pinned and "pinned", who, fact.date and fact.date[:10])
+    who = " with ".join(filter(None, (fact.byline.author, fact.byline.agent)))
+    about = [item.findings and item.verdict, fact.kind, fact.pinned and "pinned", who, fact.date and fact.date[:10]]
     lines = [(" · ".join(str(part) for part in about if part), "dim")]
     lines += [(f"Why: {fact.reason}", "")] if fact.reason else []
     for found, past in zip(item.findings, pasts, strict=False):
@@ -92,9 +83,6 @@ def _print(item: Checked, pasts: list[Past | None]) -> None:
     if not output.is_terminal():
         output.say("\n    ".join([f"{item.fact.id}  {item.status}  {text}", *(line for line, _ in details)]))
         return
-    from handoff.cli.screens import STATUS_STYLES
-    from handoff.cli.terminal import grid, inline, plain, show
-
     status = plain(item.status.ljust(7), STATUS_STYLES.get(item.status, "dim"))
     show(
         grid(

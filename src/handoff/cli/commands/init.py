@@ -7,11 +7,12 @@ from handoff.agents import AGENTS
 from handoff.cli import output
 from handoff.cli.options import DryRun
 from handoff.cli.wiring_report import report
-from handoff.documents.text import count
 from handoff.errors import HandoffError
+from handoff.memory.memory import Memory
+from handoff.project.config import CONFIG_NAME, read_settings
+from handoff.project.project import Project
+from handoff.text.strings import count
 from handoff.wiring.setup import Choices, install, is_initialized
-from handoff.workspace.config import CONFIG_NAME, load_config, read_settings
-from handoff.workspace.repository import Workspace, find_root
 
 _AGENT_HELP = f"{', '.join(AGENTS)} or all. Repeatable. By default those found, or those already wired."
 
@@ -34,31 +35,31 @@ def command(
 
     Safe to run again: it upgrades its own parts and touches nothing else. Run it once in each clone.
     """
-    workspace = _workspace({"handoff": handoff, "worklog": worklog})
-    adopted = [] if is_initialized(workspace) else _adopted(workspace)
-    outcome = install(workspace, Choices(tuple(agent or ()), not no_hooks, allow, mcp), dry_run)
+    memory = _memory({"handoff": handoff, "worklog": worklog})
+    adopted = [] if is_initialized(memory.project) else _adopted(memory)
+    outcome = install(memory, Choices(tuple(agent or ()), hooks=not no_hooks, allow=allow, mcp=mcp), dry_run)
     for line in adopted:
         output.say(line)
     report(outcome, dry_run, "Everything is in place already.")
 
 
-def _workspace(chosen: dict[str, str | None]) -> Workspace:
-    root = find_root(Path.cwd())
-    workspace, settings = Workspace(root), read_settings(root)
-    paths = {key: workspace.name_of(path) or path for key, path in chosen.items() if path}
+def _memory(chosen: dict[str, str | None]) -> Memory:
+    project = Project(Path.cwd())
+    settings = read_settings(project.root)
+    paths = {key: project.name_of(path) or path for key, path in chosen.items() if path}
     for key, path in paths.items():
         if settings.get(key, path) != path:
             raise HandoffError(f"{CONFIG_NAME} already sets {key}", "change it there, then run `handoff init`")
-    return Workspace(root, load_config(root, paths))
+    return Memory(Project(project.folder, paths))
 
 
-def _adopted(workspace: Workspace) -> list[str]:
-    lines = [f"adopted {workspace.config.handoff} as it is"] if workspace.handoff_path.exists() else []
-    if workspace.log_path.exists():
+def _adopted(memory: Memory) -> list[str]:
+    lines = [f"adopted {memory.paths.handoff.name} as it is"] if memory.paths.handoff.path.exists() else []
+    if memory.paths.log.path.exists():
         try:
-            entries = count(len(workspace.current_log().entries), "entry", "entries")
+            entries = count(len(memory.log.spans), "entry", "entries")
         except HandoffError as error:
             output.remark(str(error))
             entries = "not readable yet"
-        lines.append(f"adopted {workspace.config.worklog} as it is ({entries})")
+        lines.append(f"adopted {memory.paths.log.name} as it is ({entries})")
     return lines

@@ -3,11 +3,13 @@ from typing import Annotated
 
 import typer
 
+from handoff.answers import log_entry
 from handoff.cli import output, views
 from handoff.cli.options import ByAgent, Json, Most, OnBranch, Since, Until
-from handoff.documents.text import clip
-from handoff.search.filters import make_filter
-from handoff.workspace.repository import open_workspace
+from handoff.cli.screens import show_entries
+from handoff.memory.memory import open_memory
+from handoff.search.filters import admitted_entries, make_filter
+from handoff.text.strings import clip
 
 
 def command(
@@ -20,25 +22,22 @@ def command(
     as_json: Json = False,
 ) -> None:
     """List the newest entries."""
-    wanted = make_filter(since, until, agent, branch)
-    workspace = open_workspace()
-    log = workspace.current_log()
-    output.remark_on_conflict(workspace.config.worklog, log.data)
-    admitted = (r for r in map(log.read, log.newest_first) if wanted.admits(r.date, r.agent, r.branch))
-    records = list(islice(admitted, None if everything else most))
+    wanted = make_filter(since, until, agent=agent, branch=branch)
+    memory = open_memory()
+    output.remark_on_conflict(memory.paths.log.name, memory.log_conflict())
+    admitted = admitted_entries(memory, wanted)
+    entries = list(islice(admitted, None if everything else most))
     if as_json:
-        output.say_json([views.entry_json(record) for record in records])
+        output.say_json([log_entry(entry) for entry in entries])
         return
-    if not records:
-        output.remark("no entry passes the filter" if log.entries else "the log has no entries yet")
+    if not entries:
+        output.remark("no entry passes the filter" if memory.log.spans else "the log has no entries yet")
     elif output.is_terminal():
-        from handoff.cli.screens import show_entries
-
-        show_entries(records)
+        show_entries(entries)
     else:
-        for record in records:
-            about = ", ".join(filter(None, (record.agent, record.branch)))
-            line = f"{views.day_and_time(record.date)}  {record.id}  {clip(record.label, 300)}"
+        for entry in entries:
+            about = ", ".join(filter(None, (entry.byline.agent, entry.byline.branch)))
+            line = f"{views.day_and_time(entry.date)}  {entry.id}  {clip(entry.label, 300)}"
             output.say(f"{line} ({about})" if about else line.rstrip())
     if next(admitted, None):
         output.remark("there are older entries; use -n or --all")

@@ -5,8 +5,8 @@ import typer
 from handoff.agents.identity import identify
 from handoff.cli import output
 from handoff.cli.options import SessionId, Writer
-from handoff.session.recording import add_note
-from handoff.workspace.repository import open_workspace
+from handoff.memory.memory import open_memory
+from handoff.recording.notes import add_note
 
 
 def command(
@@ -18,7 +18,7 @@ def command(
     session: SessionId = None,
 ) -> None:
     """Add one line to this session's entry now."""
-    workspace = open_workspace()
-    entry, remarks = add_note(workspace, identify(workspace.store, agent, session), text, section)
+    memory = open_memory()
+    entry, remarks = add_note(memory, identify(memory.project.store, agent, session), text, section)
     output.remark_all(remarks)
     output.say(f"Noted in {entry}.")

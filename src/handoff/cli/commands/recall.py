@@ -4,12 +4,13 @@ from typing import Annotated
 import typer
 
 from handoff.cli import output
-from handoff.cli.answers import print_results
 from handoff.cli.options import ByAgent, Json, Most, OnBranch, Since, Until
+from handoff.cli.printing import print_results
+from handoff.cli.terminal import progress_bar
 from handoff.errors import HandoffError
+from handoff.memory.memory import open_memory
 from handoff.search.filters import make_filter
 from handoff.search.recall import Question, recall
-from handoff.workspace.repository import open_workspace
 
 _LONG_BUILD = 1000
 
@@ -29,19 +30,18 @@ def command(
     if keyword and semantic:
         raise HandoffError("--keyword and --semantic exclude each other", "give one of them")
     question = Question(
-        " ".join(words), most, make_filter(since, until, agent, branch), semantic if keyword or semantic else None
+        " ".join(words),
+        most,
+        make_filter(since, until, agent=agent, branch=branch),
+        semantic=semantic if keyword or semantic else None,
     )
-    workspace = open_workspace()
+    memory = open_memory()
     if sys.stderr.isatty():
-        from handoff.cli.terminal import progress_bar
-
         with progress_bar() as progress:
-            results = recall(workspace, question, output.remark, progress)
+            results = recall(memory, question, output.remark, progress)
     else:
-        results = recall(workspace, question, output.remark, _announce)
-    return print_results(
-        results, workspace.config.worklog, as_json, "nothing found; try other words, or `handoff search`"
-    )
+        results = recall(memory, question, output.remark, _announce)
+    return print_results(results, memory.paths.log.name, as_json, "nothing found; try other words, or `handoff search`")
 
 
 def _announce(task: str, done: int, total: int) -> None:

@@ -3,10 +3,11 @@ from typing import Annotated, Literal
 import typer
 
 from handoff.agents.identity import identify
-from handoff.cli import output, views
+from handoff.answers import checked_fact
+from handoff.cli import output
 from handoff.cli.options import Cites, Json, SessionId, Writer
-from handoff.session.recording import NewFact, remember
-from handoff.workspace.repository import open_workspace
+from handoff.memory.memory import open_memory
+from handoff.recording.facts import NewFact, remember
 
 Kind = Literal["convention", "preference", "context", "solution"]
 
@@ -28,11 +29,11 @@ def command(
 
     A cited fact lives for as long as the cited code is unchanged. An uncited one expires after 28 days.
     """
-    workspace = open_workspace()
-    new = NewFact(text, tuple(cite or ()), kind or "", reason, pin, replaces)
-    item, remarks = remember(workspace, identify(workspace.store, agent, session), new)
+    memory = open_memory()
+    new = NewFact(text, tuple(cite or ()), kind=kind or "", reason=reason, pinned=pin, replaces=replaces)
+    item, remarks = remember(memory, identify(memory.project.store, agent, session), new)
     output.remark_all(remarks)
     if as_json:
-        output.say_json(views.fact_json(item))
+        output.say_json(checked_fact(item))
     else:
         output.say(item.fact.id)

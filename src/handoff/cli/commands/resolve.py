@@ -1,6 +1,6 @@
 from handoff.cli import output
-from handoff.session.merging import resolve
-from handoff.workspace.repository import open_workspace
+from handoff.memory.memory import open_memory
+from handoff.memory.merging import resolve
 
 
 def command() -> int:
@@ -9,7 +9,7 @@ def command() -> int:
     Does what the merge driver would have done, and stages the result. Exits 1 if something is left
     for you to decide.
     """
-    outcome = resolve(open_workspace())
+    outcome = resolve(open_memory())
     for name, line in outcome.items():
         output.say(f"{name}:{line}: both sides changed the same text; edit it by hand" if line else f"resolved {name}")
     if not outcome:

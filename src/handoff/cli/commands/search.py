@@ -4,10 +4,11 @@ import typer
 
 from handoff.cli import output
 from handoff.cli.options import ByAgent, Json, OnBranch, Since, Until
+from handoff.cli.search_output import print_by_entry
 from handoff.errors import HandoffError
+from handoff.memory.memory import Memory, open_memory
 from handoff.search.filters import make_filter
 from handoff.search.grep import Query, Search
-from handoff.workspace.repository import Workspace, open_workspace
 
 Number = int | None
 
@@ -48,15 +49,21 @@ def command(
     """
     if any(number and number < 0 for number in (after, before, context)):
         raise HandoffError("a context cannot be negative", "give a number of lines")
-    workspace = open_workspace()
+    memory = open_memory()
     limit = 1 if (quiet or only_name) and most != 0 else most
-    wanted = make_filter(since, until, agent, branch)
+    wanted = make_filter(since, until, agent=agent, branch=branch)
     query = Query(
-        _patterns(workspace, words or [], regexp or []), fixed, ignore_case, whole_words, invert, limit, wanted
+        _patterns(memory, words or [], regexp or []),
+        fixed,
+        ignore_case,
+        whole_words=whole_words,
+        invert=invert,
+        most=limit,
+        filter=wanted,
     )
-    search = Search(workspace, query)
-    name = workspace.config.worklog
-    output.remark_on_conflict(name, search.data)
+    search = Search(memory, query)
+    name = memory.paths.log.name
+    output.remark_on_conflict(name, memory.log_conflict())
     around = [next((n for n in (side, context) if n is not None), None) for side in (before, after)]
     if quiet:
         return int(not search.hits)
@@ -64,21 +71,19 @@ def command(
         if search.hits or not only_name:
             output.say(name if only_name else f"{name}:{len(search.hits)}")
     elif as_json or entries or (output.is_terminal() if heading is None else heading):
-        from handoff.cli import search_output
-
-        search_output.print_by_entry(search, around[0] or 0, around[1] or 0, entries, as_json)
+        print_by_entry(search, around[0] or 0, around[1] or 0, entries, as_json)
     elif search.hits:
-        output.say("\n".join(search.as_grep_prints(name, *around)))
+        output.say("\n".join(search.as_grep_prints(*around)))
     if not search.hits and (hint := search.hint()):
         output.remark(hint)
     return int(not search.hits)
 
 
-def _patterns(workspace: Workspace, words: list[str], regexps: list[str]) -> list[str]:
-    """The log's own name may follow, as it would for grep."""
+def _patterns(memory: Memory, words: list[str], regexps: list[str]) -> list[str]:
+    """Return the patterns among the arguments. The log's own name may follow, as it would for grep."""
     patterns, rest = (regexps, words) if regexps else (words[:1], words[1:])
     if not patterns:
         raise HandoffError("there is no pattern", "give one, as in `handoff search refund`")
-    if unknown := [word for word in rest if workspace.name_of(word) not in (".", workspace.log_name)]:
+    if unknown := [word for word in rest if memory.project.name_of(word) not in (".", memory.paths.log.git_name)]:
         raise HandoffError(f"unexpected argument {unknown[0]!r}", "put a pattern with spaces in quotes")
     return patterns

@@ -2,25 +2,24 @@ from typing import Annotated
 
 import typer
 
-from handoff.cli import output, views
+from handoff.answers import log_entry
+from handoff.cli import output
 from handoff.cli.options import Json
-from handoff.workspace.repository import open_workspace
+from handoff.cli.terminal import show_markdown
+from handoff.memory.memory import open_memory
 
 
 def command(
-    entry: Annotated[str, typer.Argument(metavar="ID|N", help="An id, or a number: 1 is the newest.")] = "1",
+    typed: Annotated[str, typer.Argument(metavar="ID|N", help="An id, or a number: 1 is the newest.")] = "1",
     as_json: Json = False,
 ) -> None:
     """Print one entry whole."""
-    workspace = open_workspace()
-    log = workspace.current_log()
-    output.remark_on_conflict(workspace.config.worklog, log.data)
-    record = log.read(log.find(entry))
+    memory = open_memory()
+    output.remark_on_conflict(memory.paths.log.name, memory.log_conflict())
+    entry = memory.log.find(typed)
     if as_json:
-        output.say_json(views.entry_json(record))
+        output.say_json(log_entry(entry))
     elif output.is_terminal():
-        from handoff.cli.terminal import show_markdown
-
-        show_markdown(record.text)
+        show_markdown(entry.text)
     else:
-        output.say(record.text)
+        output.say(entry.text)

@@ -1,8 +1,8 @@
 from handoff.agents.identity import identify
-from handoff.cli.answers import print_briefing
+from handoff.briefing.start import open_session
 from handoff.cli.options import Json, SessionId, Writer
-from handoff.session.briefing import open_session
-from handoff.workspace.repository import open_workspace
+from handoff.cli.printing import print_briefing
+from handoff.memory.memory import open_memory
 
 
 def command(agent: Writer = None, session: SessionId = None, as_json: Json = False) -> None:
@@ -10,5 +10,5 @@ def command(agent: Writer = None, session: SessionId = None, as_json: Json = Fal
 
     Agents with hooks get this without asking.
     """
-    workspace = open_workspace()
-    print_briefing(open_session(workspace, identify(workspace.store, agent, session)), as_json, for_a_person=False)
+    memory = open_memory()
+    print_briefing(open_session(memory, identify(memory.project.store, agent, session)), as_json, for_a_person=False)

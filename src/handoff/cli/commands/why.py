@@ -2,10 +2,10 @@ from typing import Annotated
 
 import typer
 
-from handoff.cli.answers import print_results
 from handoff.cli.options import Json, Most
+from handoff.cli.printing import print_results
+from handoff.memory.memory import open_memory
 from handoff.search.why import why
-from handoff.workspace.repository import open_workspace
 
 
 def command(
@@ -14,6 +14,6 @@ def command(
     as_json: Json = False,
 ) -> int:
     """Show the entries and facts behind a file or a line."""
-    workspace = open_workspace()
+    memory = open_memory()
     nothing = f"no entry or fact is about {place}; try `git log` or `handoff recall`"
-    return print_results(why(workspace, place, most), workspace.config.worklog, as_json, nothing)
+    return print_results(why(memory, place, most), memory.paths.log.name, as_json, nothing)

@@ -1,0 +1,1 @@
+"""Where things stand: the status, the briefing and `check`."""

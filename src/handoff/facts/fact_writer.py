@@ -1,0 +1,112 @@
+"""Decides what line the log gets when someone states a fact: a new one, or a confirmation."""
+
+import re
+from difflib import SequenceMatcher
+from functools import cached_property
+from heapq import nlargest
+
+from handoff.errors import HandoffError
+from handoff.facts import locate
+from handoff.facts.cite import MOST_CITATIONS, cite, places_in, without_trailing
+from handoff.facts.ledger import Fact, Statement, added_by_hand, find_fact, new_fact, read_ledger
+from handoff.facts.trees import Tree
+from handoff.formats import fact_line
+from handoff.formats.fact_line import Cited, FactLine
+from handoff.memory.memory import Memory
+from handoff.text.ids import make_id, sameness_key
+from handoff.text.strings import clip, one_line
+
+_NEAR = 0.8
+_MOST_COMPARED = 1000
+_MOST_NEAR_CHECKS = 20
+
+
+class FactWriter:
+    def __init__(self, memory: Memory) -> None:
+        self._memory = memory
+        self._tree = Tree(memory)
+        self.ledger = read_ledger(memory)
+        self._all = {fact.id: fact for fact in self.ledger.facts}
+        self._facts = [fact for fact in self._all.values() if not fact.retired]
+        self._near_checks = 0
+        self.remarks: list[str] = []
+
+    @cached_property
+    def _known(self) -> dict[str, Fact]:
+        return {sameness_key(fact.text): fact for fact in self._facts}
+
+    def find(self, typed: str) -> Fact:
+        return find_fact(list(self._all.values()), typed)
+
+    def cite(self, places: list[str]) -> tuple[Cited, ...]:
+        if len(places) > MOST_CITATIONS:
+            raise HandoffError(f"a fact can have {MOST_CITATIONS} citations at most", "cite only what it rests on")
+        return tuple(dict.fromkeys(cite(self._memory, self._tree, place) for place in places))
+
+    def from_text(self, text: str) -> FactLine:
+        """Return a fact whose citations are code spans in its text. One that is refused stays as plain text."""
+        text = one_line(text)
+        cited: dict[str, Cited] = {}
+        for place in places_in(self._memory, text):
+            try:
+                cited[place] = cite(self._memory, self._tree, place)
+            except HandoffError as error:
+                self.remarks.append(f"{error.message}; the fact is kept without that citation")
+        return FactLine(
+            fact_line.STATED, make_id(), without_trailing(text, list(cited)), citations=tuple(cited.values())
+        )
+
+    def state(self, line: FactLine) -> FactLine:
+        key = sameness_key(line.text)
+        if known := self._known.get(key):
+            citations = () if self._repeats_old_places(line, known) else line.citations
+            replaces = "" if line.replaces == known.id else line.replaces
+            return line._replace(action=fact_line.CONFIRMED, id=known.id, citations=citations, replaces=replaces)
+        if near := self._near_copy(line):
+            self.remarks.append(
+                f'this is close to fact {near.id} ("{clip(near.text, 100)}"); '
+                f"if it supersedes that one, run `handoff forget {near.id}`"
+            )
+        self._known[key] = self._all[line.id] = new_fact(Statement(line))
+        return line
+
+    def pin_added_by_hand(self) -> list[FactLine]:
+        """Return the lines that log what was added under Keep in mind, which a write is about to replace."""
+        return [
+            self.state(self.from_text(line.text)._replace(id=line.id, pinned=True, explicit=True))
+            for line in added_by_hand(self._memory.handoff)
+        ]
+
+    def _repeats_old_places(self, line: FactLine, known: Fact) -> bool:
+        """Return whether a line copies a fact's old line numbers, which point at other code once its code has moved."""
+        if not line.citations or [c.label for c in line.citations] != [c.label for c in known.citations]:
+            return False
+        return all(found.verdict == locate.INTACT for found in locate.locate_all(self._tree, list(known.citations)))
+
+    def _near_copy(self, line: FactLine) -> Fact | None:
+        self._near_checks += 1
+        if self._near_checks > _MOST_NEAR_CHECKS:
+            return None
+        text = line.text.casefold()[:400]
+        words = set(re.findall(r"\w+", text))
+
+        def shared(fact: Fact) -> float:
+            other = set(re.findall(r"\w+", fact.text.casefold()[:400]))
+            return len(words & other) / max(len(words | other), 1)
+
+        others = [fact for fact in reversed(self._facts[-_MOST_COMPARED:]) if fact.id != line.replaces]
+        # Where words are not set apart, as in Chinese, they cannot narrow the search.
+        for fact in nlargest(5, others, key=shared) if " " in text else others[:100]:
+            if shared(fact) >= 0.7 or SequenceMatcher(None, fact.text.casefold()[:400], text, False).ratio() >= _NEAR:
+                return fact
+        return None
+
+    def anchored_anew(self, fact: Fact) -> tuple[Cited, ...]:
+        """Return the fact's citations on the code as it stands now."""
+        findings = locate.locate_all(self._tree, list(fact.citations))
+        if gone := next((found for found in findings if found.verdict == locate.GONE), None):
+            raise HandoffError(
+                f"the code at {gone.place.label} is gone",
+                f"run `handoff confirm {fact.id} --cite PATH:LINES`, or `handoff forget {fact.id}`",
+            )
+        return self.cite([str(self._memory.project.root / found.place.label) for found in findings])

@@ -1,0 +1,227 @@
+"""The log: where its entries are, which is newest, and where a new one goes.
+
+It is scanned as UTF-8 bytes, which a large log fits in several times over where a `str` would not.
+Our entries are found by their hidden line. Everything else is put back together and read as one
+hand-written text, so adding an entry cannot change how the old ones are read.
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from itertools import accumulate, chain, pairwise
+
+from handoff.errors import HandoffError
+from handoff.formats.adopt.outline import Outline, Span, outline_of, sections_of
+from handoff.formats.entry import Entry, Location, parse_byline
+from handoff.formats.marks import Marks, parse_comment
+from handoff.formats.splice import EARLIER_MARK, ENTRIES_MARK
+from handoff.text import markdown
+from handoff.text.dates import sorted_by_date
+from handoff.text.ids import digest, make_id
+from handoff.text.strings import LazyPattern, clean
+
+_HIDDEN_LINE = LazyPattern(rb"\n<!-- handoff (id=([a-z0-9]{4,32})[^<>\n]*)-->")
+_HEADING = LazyPattern(rb"#+ +(?:(\d{4}-\d\d-\d\d)(?: (\d\d:\d\d)(?: ([+-]\d\d:\d\d))?)? *(?:\xe2\x80\x94|-|:)?)?(.*)")
+_SECONDS = LazyPattern(rb" s=([0-5]?\d) ")
+_NEWER_BYTES = 48 * 1024
+_CUT_STEP = 96 * 1024
+_FOREIGN_HEADING = LazyPattern(rb"\n#(?:#? |#{2,3} \[?\d{4}[-./]\d)")
+
+
+class Worklog:
+    def __init__(
+        self,
+        data: bytes,
+        locate: Callable[[int], Location] = lambda line: Location("", line),
+        outline: Callable[[bytes], Outline] = outline_of,
+    ) -> None:
+        self.data, self._locate = data, locate
+        ours = list(_our_entries(data))
+        added, pieces = _added_by_hand(data, ours)
+        adopted, is_newest_first, top = _adopted(data, pieces, outline)
+        self.spans = _with_unique_ids(sorted(ours + added + adopted))
+        self.runs_downward = not is_newest_first  # the hand-written part has its newest entry at the bottom
+        self.top = min(top, self.spans[0].start) if self.spans else top
+        self._adopted_from = ours[-1].end if ours else 0
+
+    @cached_property
+    def newest_first(self) -> list[Span]:
+        """By date. Ties and undated entries keep their place in the file's own direction."""
+        upper = [span for span in self.spans if span.start < self._adopted_from]
+        lower = self.spans[len(upper) :]
+        return sorted_by_date((lower if self.runs_downward else lower[::-1]) + upper[::-1], lambda span: span.date)[
+            ::-1
+        ]
+
+    @cached_property
+    def lines(self) -> dict[int, int]:
+        """The line number of each entry, by its offset."""
+        starts = [span.start for span in self.spans]
+        counts = (self.data.count(b"\n", a, b) for a, b in pairwise([0, *starts]))
+        return {start: lines + 1 for start, lines in zip(starts, accumulate(counts), strict=True)}
+
+    def entries(self, *words: str) -> Iterator[Entry]:
+        """Yield the entries, newest first. With `words`, only those that hold one, if only in a hidden comment."""
+        needles = [word.encode(errors="replace") for word in words]
+        for span in self.newest_first:
+            if not needles or any(self.data.find(needle, span.start, span.end) >= 0 for needle in needles):
+                yield self.read(span)
+
+    def find(self, typed: str) -> Entry:
+        """Return an entry by number, where 1 is the newest, or by its id or a start of it that no other shares."""
+        if re.fullmatch("[0-9]{1,7}", typed):
+            found = self.newest_first[int(typed) - 1 : int(typed)]
+        else:
+            found = [span for span in self.newest_first if typed and span.id.startswith(typed)]
+        if len({span.id for span in found}) != 1:
+            problem = f"several entries start with {typed!r}" if found else f"there is no entry {typed!r}"
+            raise HandoffError(problem, "run `handoff log` to see the entries")
+        return self.read(found[0])
+
+    def span_at_line(self, line: int) -> Span | None:
+        index = bisect_right(self.spans, line, key=lambda span: self.lines[span.start]) - 1
+        if index < 0:
+            return None
+        span = self.spans[index]
+        return span if line <= self.lines[span.start] + self.data.count(b"\n", span.start, span.end - 1) else None
+
+    def fingerprint(self, span: Span) -> str:
+        """Return a hash that changes whenever the entry does."""
+        return digest(f"{span.id}{span.date}".encode() + self.data[span.start : span.end], 16)
+
+    def source(self, span: Span) -> str:
+        text = clean(self.data[span.start : span.end].decode(errors="replace")).rstrip()
+        return text if span.hidden else text.removesuffix("\n---").rstrip()
+
+    def read(self, span: Span) -> Entry:
+        source = self.source(span)
+        return Entry(
+            id=span.id,
+            date=span.date,
+            title=markdown.unescape_inline(clean(span.title)) if span.hidden else span.title,
+            byline=parse_byline(source),
+            marks=Marks(parse_comment(span.hidden)),
+            source=source,
+            location=self._locate(self.lines[span.start]),
+        )
+
+
+def end_of_newer_part(data: bytes) -> int:
+    """Return where to cut a long log so that the part below stays the same while entries are added on top."""
+    steps = (len(data) - _NEWER_BYTES) // _CUT_STEP
+    if steps < 1:
+        return len(data)
+    last = None
+    for last in _our_entries(data):
+        if last.start >= len(data) - steps * _CUT_STEP:
+            return last.start
+    return _after_divider(data, last.end) if last else len(data)
+
+
+def newer_part(data: bytes) -> Worklog:
+    """Return the part above the cut. Its preamble is read with the older part, where the adopted entries are."""
+    return Worklog(data, outline=lambda text: Outline([], True, len(text)))
+
+
+def _our_heads(data: bytes) -> Iterator[Span]:
+    for hidden in _HIDDEN_LINE.finditer(data):
+        # Formatters put a blank line between the heading and the comment.
+        line_end = hidden.start()
+        while line_end and data[line_end - 1] in b" \r\n":
+            line_end -= 1
+        start = data.rfind(b"\n", 0, line_end) + 1
+        if heading := _HEADING.match(data, start, line_end):
+            day, clock, zone, title = heading.groups(b"")
+            if clock:
+                seconds = _SECONDS.search(hidden[1])
+                day += b"T" + clock + b":" + (seconds[1].zfill(2) if seconds else b"00") + zone
+            name, words = title.decode(errors="replace").strip(), hidden[1].decode(errors="replace")
+            yield Span(start, hidden.end(), hidden[2].decode(), title=name, date=day.decode() or None, hidden=words)
+
+
+def _our_entries(data: bytes) -> Iterator[Span]:
+    for head, below in pairwise(chain(_our_heads(data), [None])):
+        if head:
+            yield head._replace(end=_entry_end(data, head.end, below.start if below else len(data)))
+
+
+def _entry_end(data: bytes, start: int, limit: int) -> int:
+    if (earlier := data.find(EARLIER_MARK, start, limit)) >= 0:
+        limit = max(data.rfind(b"\n", start, earlier) + 1, start)
+    if not _FOREIGN_HEADING.search(data, start, limit):
+        return limit
+    fenced: set[int] | None = None
+    line, counted = 0, start
+    for heading in _FOREIGN_HEADING.finditer(data, start, limit):
+        line += data.count(b"\n", counted, heading.start() + 1)
+        counted = heading.start() + 1
+        if fenced is None and (data.find(b"```", start, counted) >= 0 or data.find(b"~~~", start, counted) >= 0):
+            # An entry is at most a few megabytes; what follows it may be the whole adopted log.
+            fenced = markdown.fenced_lines(data[start : min(limit, start + 2**23)].decode("latin-1").split("\n"))
+        if not fenced or line not in fenced:
+            return counted
+    return limit
+
+
+def _added_by_hand(data: bytes, ours: list[Span]) -> tuple[list[Span], list[tuple[int, int]]]:
+    """Return entries written by hand above and between ours, and the stretches that are left to be read."""
+    if not ours:
+        return [], [(0, len(data))]
+    preamble = data[: ours[0].start]
+    begin = preamble.find(ENTRIES_MARK)
+    added = _sections_in(data, max(begin, 0), len(preamble), dated_only=begin < 0)
+    pieces = [(0, added[0].start if added else len(preamble))]
+    for upper, lower in pairwise(ours):
+        if upper.end < lower.start:
+            between = _sections_in(data, upper.end, lower.start)
+            added += between
+            if not between:
+                pieces.append((upper.end, lower.start))
+    return added, [*pieces, (_after_divider(data, ours[-1].end), len(data))]
+
+
+def _sections_in(data: bytes, start: int, end: int, dated_only: bool = False) -> list[Span]:
+    return [span.moved(start) for span in sections_of(data[start:end], dated_only)]
+
+
+def _after_divider(data: bytes, start: int) -> int:
+    divider = re.compile(rb"[^\n]*" + EARLIER_MARK + rb"[^\n]*\n?\r?\n?").match(data, start)
+    return divider.end() if divider else start
+
+
+def _adopted(
+    data: bytes, pieces: list[tuple[int, int]], outline: Callable[[bytes], Outline]
+) -> tuple[list[Span], bool, int]:
+    text = b"".join(data[start:end] for start, end in pieces)
+    spans, newest_first, top = outline(text)
+    if (begin := text.find(ENTRIES_MARK, 0, 8192)) >= 0:
+        # A log made from our template says where its entries start and which way they run.
+        begin = text.find(b"\n", begin) + 1 or len(text)
+        if text.count(b"\n## ", begin - 1) > len(spans) or (spans and spans[0].start < begin):
+            spans = _sections_in(text, begin, len(text))
+        top = max(top, begin) if spans else len(text)
+        top = min(top, spans[0].start) if spans else top
+        dates = [span.date for span in spans if span.date]
+        newest_first = newest_first or not dates or dates[0] >= dates[-1]
+    joints = [0, *accumulate(end - start for start, end in pieces)]
+
+    def place(start: int, end: int) -> tuple[int, int]:
+        index = bisect_right(joints, start, hi=len(pieces)) - 1
+        shift = pieces[index][0] - joints[index]
+        return start + shift, min(end + shift, pieces[index][1])
+
+    entries = [Span._make(place(span.start, span.end) + span[2:]) for span in spans]
+    return entries, newest_first, place(top, top)[0]
+
+
+def _with_unique_ids(entries: list[Span]) -> list[Span]:
+    """Tell identical hand-written entries apart, from the bottom up so that old ids stay."""
+    repeats: dict[str, int] = {}
+    for index in reversed(range(len(entries))):
+        entry = entries[index]
+        if not entry.hidden:
+            repeats[entry.id] = times = repeats.get(entry.id, -1) + 1
+            if times:
+                entries[index] = entry._replace(id=make_id(f"{entry.id}{times}".encode()))
+    return entries

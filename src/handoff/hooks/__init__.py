@@ -1,0 +1,1 @@
+"""What agents and git call: their hooks and the merge driver."""

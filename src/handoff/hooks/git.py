@@ -1,0 +1,68 @@
+"""The one line, if any, that each of git's hooks prints."""
+
+import re
+import sys
+
+from handoff.history.unrecorded import find_unrecorded
+from handoff.history.wording import in_brief
+from handoff.memory.memory import Memory
+from handoff.project.git import literal
+from handoff.project.project import Project
+from handoff.text.strings import count
+
+# The exit status by which the pre-push hook asks its shell line to stop the push.
+BLOCK_PUSH = 3
+_COMMITS_WORTH_A_LINE = 3
+
+
+def after_commit(memory: Memory) -> str:
+    commits = find_unrecorded(memory).commits
+    if len(commits) < _COMMITS_WORTH_A_LINE:
+        return ""
+    return f"{count(len(commits), 'commit')} are not in {memory.paths.log.name} yet; run `handoff end`"
+
+
+def after_merge(memory: Memory) -> str:
+    name = memory.paths.handoff.git_name
+    changed = name and memory.project.git.read("diff", "--name-only", "ORIG_HEAD", "HEAD", "--", *literal([name]))
+    return f"{memory.paths.handoff.name} has changed; run `handoff status` to read it" if changed else ""
+
+
+def before_push(memory: Memory) -> str:
+    unrecorded = find_unrecorded(memory)
+    dirty = dict(memory.project.git.status_of(*memory.paths.git_names).dirty)
+    # Changes that are not committed are not being pushed either.
+    if unrecorded.commits:
+        return f'unrecorded work ({in_brief(unrecorded)}); run `handoff end "Title" --commit` and push again'
+    if behind := [name for name in memory.paths.git_names if name in dirty]:
+        names = " ".join(behind)
+        return (
+            f"{' and '.join(behind)} would stay behind on this machine; "
+            f'run `git add {names} && git commit -m "Update the handoff"`'
+        )
+    return ""
+
+
+def after_rewrite(memory: Memory) -> str:
+    """Return the line for a `git pull --rebase`, which runs this hook in place of post-merge."""
+    is_pull = re.search(r"^pull\b", memory.project.git.read("log", "-g", "-1", "--format=%gs"))
+    return after_merge(memory) if is_pull else ""
+
+
+EVENTS = {
+    "post-commit": after_commit,
+    "post-merge": after_merge,
+    "post-rewrite": after_rewrite,
+    "pre-push": before_push,
+}
+
+
+def run_git_hook(project: Project, event: str) -> int:
+    memory = Memory(project)
+    is_mid_rebase = memory.project.git.is_rebasing and event != "post-rewrite"
+    line = "" if is_mid_rebase else EVENTS[event](memory)
+    if not line:
+        return 0
+    blocks = event == "pre-push" and memory.project.git.is_on("handoff.blockPush")
+    print(f"handoff: {'push stopped: ' if blocks else ''}{line}", file=sys.stderr)
+    return BLOCK_PUSH if blocks else 0

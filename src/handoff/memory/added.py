@@ -1,0 +1,62 @@
+"""The entries that a commit, or the work tree, adds to the log."""
+
+from typing import NamedTuple
+
+from handoff.errors import HandoffError
+from handoff.formats.marks import Marks
+from handoff.formats.worklog import Worklog
+from handoff.memory.memory import Memory
+from handoff.project.cache import Cache
+from handoff.text.encoding import decode, without_references
+
+_MOST_CACHED = 300
+
+
+class Added(NamedTuple):
+    hand_written: list[str]  # ids
+    ours: list[Marks]  # of those that account for work
+
+
+_BY_COMMITS = Cache("added-by-commits", dict[str, Added])
+_BY_WORK_TREE = Cache("added-by-work-tree", Added)
+
+
+def added_between(memory: Memory, old_blob: str, new_blob: str) -> Added:
+    """Return what one committed version of the log has over another."""
+    store, key = memory.project.store, f"{old_blob[:16]}..{new_blob[:16]}"
+    known = _BY_COMMITS.peek(store, "") or {}
+    if key not in known:
+        known[key] = _compare(_version(memory, old_blob), _version(memory, new_blob))
+        _BY_COMMITS.put(store, "", dict(list(known.items())[-_MOST_CACHED:]))
+    return known[key]
+
+
+def added_since_commit(memory: Memory) -> Added:
+    """Return what the log has over its version at HEAD."""
+    git, name = memory.project.git, memory.paths.log.git_name
+
+    def compute() -> Added:
+        committed = name and dict(git.status_of(name).dirty).get(name)
+        return _compare(_version(memory, committed), memory.log) if committed else Added([], [])
+
+    return _BY_WORK_TREE.get(memory.project.store, git.status.head + memory.version, compute)
+
+
+def _version(memory: Memory, blob: str) -> Worklog:
+    raw = memory.project.git.output("cat-file", "blob", blob) if blob else None
+    try:
+        return memory.parse_log(without_references(*decode(raw or b"", blob, memory.project.config.encoding)))
+    except HandoffError:
+        return memory.parse_log(b"")
+
+
+def _compare(before: Worklog, after: Worklog) -> Added:
+    known = {span.id for span in before.spans}
+    added = [span for span in after.spans if span.id not in known]
+    # Editing a hand-written entry changes its id, and adds nothing.
+    grew = sum(not span.hidden for span in after.spans) > sum(not span.hidden for span in before.spans)
+    marks = (after.read(span).marks for span in added[:100])
+    return Added(
+        [span.id for span in added if not span.hidden][:100] if grew else [],
+        [found for found in marks if found.work.head or found.work.is_partial],
+    )

@@ -1,0 +1,218 @@
+"""The two files as entries and a handoff, and the one place that stores a write."""
+
+import time
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+from zlib import crc32
+
+from handoff.errors import HandoffError
+from handoff.formats import handoff_file, splice
+from handoff.formats.adopt.outline import Outline, Span, outline_of
+from handoff.formats.conflicts import conflict_line, sides_of
+from handoff.formats.entry import FORMAT, Entry, Location
+from handoff.formats.handoff_file import Handoff
+from handoff.formats.handoff_reader import parse_handoff
+from handoff.formats.worklog import Worklog, end_of_newer_part, newer_part
+from handoff.formats.write import Write
+from handoff.memory import transaction
+from handoff.memory.lines import Lines, lines_with_secrets
+from handoff.memory.overview import Overview, Survey, overview_of, survey
+from handoff.memory.paths import Paths, find_paths, own_files
+from handoff.project import files
+from handoff.project.cache import Cache
+from handoff.project.files import MEGABYTE, ChangedMeanwhile, TextFile
+from handoff.project.project import Project
+from handoff.project.templates import template
+from handoff.text.ids import digest, make_id
+
+LOG_LIMIT = 256 * MEGABYTE
+HANDOFF_LIMIT = 16 * MEGABYTE
+_WORTH_CACHING = 100_000
+_OUTLINE = Cache("outline", Outline)
+_HANDOFF = Cache("handoff", Handoff)
+_OVERVIEW = Cache("overview", Overview)
+_OLDER_SURVEY = Cache("older-survey", Survey)
+T = TypeVar("T")
+
+
+class Memory:
+    """The files as they are when it first looks. Like its project, it serves one operation."""
+
+    def __init__(self, project: Project, paths: Paths | None = None) -> None:
+        self.project, self.paths = project, paths or find_paths(project)
+        project.git.unwatched = self.paths.log.git_name
+
+    def reopened(self) -> "Memory":
+        return Memory(Project(self.project.folder), self.paths)
+
+    @cached_property
+    def owns(self) -> Callable[[str], bool]:
+        return own_files(self.project, self.paths)
+
+    @cached_property
+    def version(self) -> str:
+        """Changes whenever the log does."""
+        path = self.paths.log.path
+        changed = path.stat().st_ctime if path.exists() else 0
+        # Where file times are whole seconds, a second edit soon after the first leaves the same stamp.
+        is_settled = changed % 1 != 0 or time.time() - changed > 3
+        return self._stamp + self.project.config.encoding + ("" if is_settled else make_id())
+
+    @cached_property
+    def _stamp(self) -> str:
+        return files.stamp_of(self.paths.log.path)
+
+    @cached_property
+    def _log_file(self) -> TextFile:
+        return files.read(self.paths.log.path, self.paths.log.name, LOG_LIMIT, self.project.config.encoding)
+
+    @cached_property
+    def _handoff_file(self) -> TextFile:
+        return files.read(self.paths.handoff.path, self.paths.handoff.name, HANDOFF_LIMIT, self.project.config.encoding)
+
+    @property
+    def handoff_text(self) -> str:
+        return self._handoff_file.text
+
+    @cached_property
+    def handoff_conflict(self) -> int:
+        """The line of the handoff's first conflict, or 0."""
+        return conflict_line(self._handoff_file.data)
+
+    @cached_property
+    def handoff(self) -> Handoff:
+        """Our side of it, if it is in conflict."""
+        data = sides_of(self._handoff_file.data).ours if self.handoff_conflict else self._handoff_file.data
+        return _HANDOFF.get(self.project.store, digest(data, 20), lambda: parse_handoff(data.decode()).redacted())
+
+    @cached_property
+    def log(self) -> Worklog:
+        """The whole log, parsed. Hooks make do with `overview`."""
+        return self.parse_log(self._log_file.data)
+
+    def parse_log(self, data: bytes) -> Worklog:
+        def outline(text: bytes) -> Outline:
+            if len(text) < _WORTH_CACHING:
+                return outline_of(text)
+            return _OUTLINE.get(self.project.store, digest(text, 20), lambda: outline_of(text))
+
+        return Worklog(data, self.locate, outline)
+
+    def locate(self, line: int) -> Location:
+        return Location(self.paths.log.name, line)
+
+    def lines(self) -> Lines:
+        return Lines(self._log_file.data)
+
+    def log_conflict(self) -> int:
+        """Return the line of the log's first conflict, or 0."""
+        return conflict_line(self._log_file.data)
+
+    def credentials(self) -> list[Location]:
+        """Return the lines of either file that hold a credential."""
+        both = (self._handoff_file, self._log_file)
+        return [Location(file.name, line) for file in both for line in lines_with_secrets(file.data)]
+
+    @cached_property
+    def overview(self) -> Overview:
+        def compute() -> Overview:
+            return overview_of(self.read_in_parts(_OLDER_SURVEY, survey), self._newer.top, self.log_conflict())
+
+        return _OVERVIEW.get(self.project.store, self.version, compute)
+
+    def read_in_parts(self, cache: Cache[T], read: Callable[[Worklog], T]) -> list[T]:
+        """Return `read` of the log's newer part and, if it is long, of its older part, which is cached."""
+        data, cut = self._log_file.data, len(self._newer.data)
+        if cut == len(data):
+            return [read(self._newer)]
+        preamble, older = data[: self._newer.top], memoryview(data)[cut:]
+        key = f"{len(older)} {crc32(older, crc32(preamble))}"
+        return [read(self._newer), cache.get(self.project.store, key, lambda: read(Worklog(preamble + older)))]
+
+    @cached_property
+    def _newer(self) -> Worklog:
+        data = self._log_file.data
+        cut = end_of_newer_part(data)
+        return self.log if cut == len(data) else newer_part(data[:cut])
+
+    def _span_of(self, entry_id: str) -> Span | None:
+        at = self._log_file.data.find(f"<!-- handoff id={entry_id}".encode())
+        if at < 0:
+            return None
+        log = self._newer if at < len(self._newer.data) else self.log
+        return next((span for span in log.spans if span.id == entry_id), None)
+
+    def entry(self, entry_id: str) -> Entry | None:
+        """Return one of our entries, with its text exactly as it stands."""
+        if (span := self._span_of(entry_id)) is None:
+            return None
+        source = self._log_file.data[span.start : span.end].decode().replace("\r\n", "\n").rstrip()
+        alone = Worklog(source.encode())
+        return alone.read(alone.spans[0])._replace(source=source)
+
+    def topmost(self) -> Entry | None:
+        """Return the entry that we wrote last."""
+        return next((self.entry(span.id) for span in self._newer.spans if span.hidden), None)
+
+    def is_open(self, entry: Entry) -> bool:
+        """Return whether a write may add to this entry, which it may until the entry is committed."""
+        mark = self._log_file.form._replace(has_bom=False).encode(f"handoff id={entry.id}".encode())
+        name = self.paths.log.git_name
+        return not name or mark not in (self.project.git.file_at("HEAD", name) or b"")
+
+    def refuse_if_unsafe(self) -> None:
+        """Raise unless both files may be written."""
+        overview = self.overview
+        if self._log_file.stamp != self._stamp:
+            raise ChangedMeanwhile(self.paths.log.name)
+        found = (
+            (self.paths.log.name, overview.conflict, overview.format),
+            (self.paths.handoff.name, self.handoff_conflict, self.handoff.format),
+        )
+        for name, conflict, version in found:
+            if conflict:
+                raise HandoffError(f"{name} has conflict markers at line {conflict}", "run `handoff resolve`")
+            if version > FORMAT:
+                problem = f"{name} has format {version}, and this version writes format {FORMAT}"
+                raise HandoffError(problem, "upgrade handoff")
+
+    def finish_interrupted(self) -> list[str]:
+        """Complete a write that was killed between the two files, and return remarks. The caller holds the lock."""
+        return transaction.finish_interrupted(self.project.store, lambda: (self._log_file, self._handoff_file))
+
+    def handoff_after(self, write: Write, facts: list[str] | None) -> bytes:
+        """Return the handoff that `commit` would store. `facts` are the lines for Keep in mind, if those change."""
+        file, budget = self._handoff_file, self.project.config.handoff_bytes
+        if write.ending:
+            new = handoff_file.fitted(write.applied_to(self.handoff), facts or [], budget)
+            return file.with_own_line_ends(handoff_file.render(new))
+        if facts is None or not self.handoff.is_ours:
+            return file.data
+        return handoff_file.with_renewed_facts(file.text, self.handoff, facts, budget).encode()
+
+    def commit(self, write: Write, facts: list[str] | None) -> "Memory":
+        """Store a write, and return the memory as it then is. The caller holds the lock."""
+        old, newest = self._log_file, write.entries[0]
+        data = old.data or template("WORKLOG.md").encode()
+        replaced = self._span_of(newest.id)
+        sources = [entry.source + "\n" for entry in write.entries]
+        log = splice.prepend(data, self.overview.top if old.data else len(data), sources, replaced and replaced[:2])
+        if len(log) > LOG_LIMIT:
+            raise HandoffError(f"{old.name} would pass 256 MB", "move its older part to another file")
+        handoff = transaction.Replacement(self._handoff_file, self.handoff_after(write, facts))
+        proof = newest.sections[0].text
+        stamp = transaction.write_both(self.project.store, transaction.Replacement(old, log), handoff, proof)
+        after = Memory(self.project, self.paths)
+        after._stamp, after._log_file = stamp, old._replace(data=log, stamp=stamp)
+        return after
+
+
+def open_memory(folder: Path | None = None) -> Memory:
+    """Return the memory of the repository that holds `folder`, by default the current one."""
+    memory = Memory(Project(folder or Path.cwd()))
+    if not memory.paths.exist:
+        paths = memory.paths
+        raise HandoffError(f"there is no {paths.handoff.name} or {paths.log.name} here", "run `handoff init`")
+    return memory

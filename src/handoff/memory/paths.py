@@ -1,0 +1,67 @@
+"""Where the two files are. Hooks that need no more than this import nothing else of the memory."""
+
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from handoff.errors import HandoffError
+from handoff.project.config import CONFIG_NAME, INSTRUCTION_NAMES, is_usual_name
+from handoff.project.git import literal
+from handoff.project.project import Project
+
+# Agents keep their hooks and MCP servers in files of these names.
+_AGENT_SETTINGS = (
+    r"\.\w+/(?:hooks\.json|mcp\.json|\w+/handoff\.\w+)|\.(?:claude|gemini)/settings(?:\.local)?\.json"
+    r"|\.codex/config\.toml|\.mcp\.json|opencode\.jsonc?|\.opencode/\.gitignore|\.handoff/.*"
+)
+
+
+class Place(NamedTuple):
+    path: Path  # with links resolved
+    name: str  # as people know it
+    git_name: str = ""  # as git knows it; empty for a file outside the work tree
+
+
+class Paths(NamedTuple):
+    handoff: Place
+    log: Place
+
+    @property
+    def exist(self) -> bool:
+        return any(place.path.exists() for place in self)
+
+    @property
+    def git_names(self) -> list[str]:
+        return [place.git_name for place in self if place.git_name]
+
+
+def find_paths(project: Project) -> Paths:
+    """Return where the config puts the two files, and refuse places that a clone must not choose."""
+    paths = Paths(_place(project, project.config.handoff), _place(project, project.config.worklog))
+    names = {place.path.name.upper() for place in paths}
+    if paths.handoff.path == paths.log.path or names & {name.upper() for name in INSTRUCTION_NAMES}:
+        raise HandoffError(
+            "the handoff and the log must be two files, and neither an instruction file",
+            f"correct their paths in {CONFIG_NAME}",
+        )
+    return paths
+
+
+def _place(project: Project, name: str) -> Place:
+    path = project.markdown_path(name)
+    place = Place(path, name, project.relative(path))
+    # People do ignore their own HANDOFF.md. But a clone must not name `CLAUDE.local.md` as the handoff.
+    is_private = not is_usual_name(path.name) and path.exists() and project.git.ignored([place.git_name])
+    if is_private and project.git.read("ls-files", "--", CONFIG_NAME, *literal([name])):
+        raise HandoffError(f"{name} is a file that git ignores", "track it, or name another in " + CONFIG_NAME)
+    return place
+
+
+def own_files(project: Project, paths: Paths) -> Callable[[str], bool]:
+    """Return a test for the files that `init` and `end` write. Changing them is not work."""
+    linked = (Path(os.path.realpath(project.root / name)) for name in INSTRUCTION_NAMES)
+    names = {project.relative(path) for path in linked if path.is_relative_to(project.root)}
+    names |= {paths.handoff.name, paths.log.name, *paths.git_names, CONFIG_NAME, ".gitattributes", *INSTRUCTION_NAMES}
+    return lambda path: path in names or (path[0] in ".o" and re.fullmatch(_AGENT_SETTINGS, path) is not None)

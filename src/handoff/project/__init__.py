@@ -1,0 +1,1 @@
+"""The repository: its root, config, git, and the untracked store."""

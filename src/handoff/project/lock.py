@@ -1,0 +1,59 @@
+"""One writer at a time. The kernel holds the lock, so it dies with its process."""
+
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from handoff.errors import HandoffError
+from handoff.project.store import Store
+
+_PATIENCE_SECONDS = 20.0
+
+# The filelock package does this too, but importing it costs more than a whole hook.
+if sys.platform == "win32":
+    import msvcrt
+
+    def _take(descriptor: int) -> None:
+        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+
+else:
+    import fcntl
+
+    def _take(descriptor: int) -> None:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+@contextmanager
+def locked(store: Store, patience: float = _PATIENCE_SECONDS, name: str = "lock") -> Iterator[None]:
+    """Hold a lock. Give up once a single holder has kept it for `patience` seconds; a moving queue is waited for."""
+    path = store.path(name)
+    turn, deadline = 0, 0.0
+    while True:
+        descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+        try:
+            if _try(descriptor, path):
+                os.utime(path)
+                yield
+                return
+            current = os.fstat(descriptor).st_mtime_ns
+        finally:
+            os.close(descriptor)
+        if current != turn:
+            turn, deadline = current, time.monotonic() + patience
+        elif time.monotonic() > deadline:
+            raise HandoffError(
+                f"another handoff command has held the lock for {patience:g} seconds",
+                "wait for it or stop it, then try again",
+            )
+        time.sleep(0.02)
+
+
+def _try(descriptor: int, path: os.PathLike[str]) -> bool:
+    try:
+        _take(descriptor)
+        # Someone may have deleted the file since it was opened, and then the lock would exclude nobody.
+        return os.path.samestat(os.fstat(descriptor), os.stat(path))
+    except (BlockingIOError, PermissionError, FileNotFoundError):
+        return False

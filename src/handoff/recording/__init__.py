@@ -1,0 +1,1 @@
+"""The commands that write. Each decides on a `Write`, and `writer.store` stores it."""

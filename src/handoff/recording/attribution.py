@@ -1,0 +1,43 @@
+"""Whose work an `end` records."""
+
+from typing import NamedTuple
+
+from handoff.formats.entry import Entry, Section
+from handoff.formats.marks import Kind
+from handoff.history.unrecorded import Unrecorded, account_for, find_unrecorded
+from handoff.history.wording import changes_lines, title_from_git
+from handoff.recording.writer import Writer
+from handoff.sessions import registry
+from handoff.sessions.baseline import split_work
+from handoff.text.ids import make_id
+
+NO_WORK = Unrecorded([], [])
+
+
+class Attribution(NamedTuple):
+    own: Unrecorded
+    earlier: Unrecorded  # from before this session; it gets an entry of its own
+    left_out: Unrecorded  # may belong to another session that is active here
+
+
+def attribute(writer: Writer) -> Attribution:
+    project, session = writer.memory.project, writer.session
+    own, inherited = split_work(project, find_unrecorded(writer.memory), session.baseline if session else None)
+    if session is None or session.baseline is None:
+        return Attribution(own, NO_WORK, NO_WORK)
+    others = (other for other in registry.every(project.store) if not other.has_exited)
+    if inherited and any(other.worked_alongside(session) for other in others):
+        return Attribution(own, NO_WORK, inherited)
+    # A file that was left changed, and that this session then worked on, belongs in both entries.
+    touched = (path for path in own.paths if path in session.baseline.files)
+    return Attribution(own, inherited._replace(files=sorted({*inherited.files, *touched})), NO_WORK)
+
+
+def reconstructed(writer: Writer, work: Attribution) -> list[Entry]:
+    """Return the entry for the work from before this session, if there is any."""
+    if not work.earlier:
+        return []
+    entry, memory = Entry(make_id()), writer.memory
+    marks = writer.marks(entry, Kind.REBUILT).with_work(account_for(memory, work.earlier, work.own, entry.marks))
+    title, changes = title_from_git(work.earlier), {Section.CHANGES: changes_lines(work.earlier)}
+    return [entry.written(memory.project.now, title, writer.byline._replace(agent=""), marks, changes)]

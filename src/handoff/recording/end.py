@@ -1,0 +1,117 @@
+"""`end`: from a summary to an entry and a new handoff."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from handoff.errors import HandoffError
+from handoff.formats.handoff_file import key_of
+from handoff.formats.marks import Kind
+from handoff.formats.summary import Summary, refuse_if_too_large
+from handoff.formats.summary_reader import parse_summary
+from handoff.history.unrecorded import Unrecorded
+from handoff.history.wording import in_brief
+from handoff.memory.memory import Memory
+from handoff.project.project import Project
+from handoff.recording.attribution import Attribution, attribute
+from handoff.recording.end_plan import EndPlan, plan_end, summary_key
+from handoff.recording.rescue import keeping_summary
+from handoff.recording.writer import REDACTION_REMARK, Writer, safe, store, with_writer
+from handoff.sessions import registry
+from handoff.sessions.baseline import take_baseline
+from handoff.sessions.session import Caller, Session
+from handoff.text import markdown
+from handoff.text.strings import clean, size
+
+
+class Ended(NamedTuple):
+    """What `end` did. Tasks are as they were typed."""
+
+    id: str | None  # None where there was nothing to record
+    title: str
+    next: list[str]
+    warnings: list[str]
+    added: Sequence[str] = ()
+    closed: Sequence[str] = ()
+    repeated: bool = False
+    reconstructed: str | None = None  # the id of the entry for work from before this session
+    commit: str | None = None
+    entry: str = ""  # the new entries' text
+    handoff: str = ""
+
+
+def end_session(
+    memory: Memory, caller: Caller, flags: Summary, text: str = "", auto: bool = False, dry_run: bool = False
+) -> Ended:
+    """Record the summary that `flags` and the Markdown in `text` make together."""
+    with keeping_summary(memory.project.store, flags, text, enabled=not dry_run):
+        summary = flags.joined(parse_summary(text)) if text.strip() else flags
+        refuse_if_too_large(summary.size)
+        if summary.mapped(clean).is_empty and not auto:
+            hint = 'say what happened, as in `handoff end "Title" --done "..."`, or use --auto'
+            raise HandoffError("the summary is empty", hint)
+        remarks = [REDACTION_REMARK] * (summary.mapped(safe) != summary.mapped(clean))
+        summary = summary.mapped(safe).titled()
+        ended = with_writer(memory, caller, lambda writer: _end(writer, summary, auto, dry_run), dry_run)
+        return ended._replace(warnings=list(dict.fromkeys(remarks + ended.warnings)))
+
+
+def _end(writer: Writer, summary: Summary, auto: bool, dry_run: bool) -> Ended:
+    work = attribute(writer)
+    ended = None if work.own or work.earlier else _as_repeat(writer, summary)
+    if ended is None:
+        plan = plan_end(writer, summary, work, auto)
+        ended = _report(writer, plan, work, store(writer, plan.write, Kind.END, plan.ledger, dry_run).handoff)
+    if writer.session and not dry_run:
+        # Both files are written by now, so a full disk here must not be reported as a failed `end`.
+        with suppress(OSError, HandoffError):
+            _close(writer.memory.project, writer.session, list(map(key_of, ended.closed)), work.left_out)
+    return ended
+
+
+def _as_repeat(writer: Writer, summary: Summary) -> Ended | None:
+    """Return the answer if this `end` would add nothing: it repeats the last one, or is `--auto` with no work."""
+    handoff = writer.memory.handoff
+    nothing = Ended(None, "", next=_as_typed(handoff.tasks), warnings=writer.remarks)
+    if summary.is_empty and writer.entry.kind != Kind.NOTE:
+        return nothing
+    topmost, is_edited = writer.memory.topmost(), handoff.ticked or handoff.other or handoff.kept_by_hand
+    if is_edited or not topmost or topmost.marks.summary != summary_key(writer, summary, handoff.state, handoff.tasks):
+        return None
+    return nothing._replace(id=topmost.id, title=topmost.title, repeated=True)
+
+
+def _close(project: Project, session: Session, closed: list[str], left_out: Unrecorded) -> None:
+    if not session.id:
+        registry.close(project.store, session.caller)
+        return
+    baseline = session.baseline and take_baseline(project, left_out)
+    registry.update(project.store, session, lambda current: current.ended(closed, baseline, project.now))
+
+
+def _report(writer: Writer, plan: EndPlan, work: Attribution, handoff: str) -> Ended:
+    (entry, *rebuilt), ending = plan.write
+    assert ending is not None
+    budget, warnings = writer.memory.project.config.handoff_bytes, writer.remarks + plan.remarks
+    if size(handoff) > budget:
+        name = writer.memory.paths.handoff.name
+        warnings.append(
+            f"{name} is {size(handoff):,} bytes, over its budget of {budget:,}; close tasks or shorten the state"
+        )
+    if work.left_out:
+        warnings.append(f"left to another session that is active here: {in_brief(work.left_out)}")
+    return Ended(
+        id=entry.id,
+        title=entry.title,
+        next=_as_typed(ending.tasks.applied_to(writer.memory.handoff.tasks)),
+        warnings=warnings,
+        added=_as_typed(ending.tasks.added),
+        closed=_as_typed(plan.closed),
+        reconstructed=rebuilt[0].id if rebuilt else None,
+        entry="\n".join(new.source + "\n" for new in plan.write.entries),
+        handoff=handoff,
+    )
+
+
+def _as_typed(tasks: list[str]) -> list[str]:
+    return list(map(markdown.unescape, tasks))

@@ -1,0 +1,58 @@
+"""Which unrecorded work is a session's own."""
+
+from typing import NamedTuple
+
+from handoff.history.commits import Commit, made_here_since, reflog_position
+from handoff.history.marking import content_key
+from handoff.history.unrecorded import Unrecorded, current_change
+from handoff.project.files import stamp_of
+from handoff.project.project import Project
+from handoff.sessions.session import Baseline
+
+_MOST_READ = 500
+
+
+class Split(NamedTuple):
+    own: Unrecorded
+    inherited: Unrecorded
+
+
+def take_baseline(project: Project, unrecorded: Unrecorded) -> Baseline:
+    files = unrecorded.files
+    return Baseline(
+        head=project.git.status.head,
+        reflog=reflog_position(project.git),
+        commits=[commit.identity + content_key(commit.changes) for commit in unrecorded.commits],
+        files={path: stamp_of(project.root / path) for path in files},
+        contents={path: current_change(project, path, "").new for path in files[:_MOST_READ]},
+    )
+
+
+def split_work(project: Project, unrecorded: Unrecorded, baseline: Baseline | None) -> Split:
+    """Split work into the session's own and what it found. With no baseline, all of it is its own."""
+    if baseline is None:
+        return Split(unrecorded, Unrecorded([], []))
+    before = set(baseline.commits)
+    own = [c for c in unrecorded.commits if c.identity + content_key(c.changes) not in before]
+    own = [commit for commit in own if not _only_commits_old_dirt(commit, baseline)]
+    # A pull or a switch of branch also brings commits that were not there at the start.
+    made = made_here_since(project.git, baseline.reflog) if own else None
+    own = [commit for commit in own if made is None or commit.identity in made]
+    own_hashes = {commit.hash for commit in own}
+    untouched = {path for path in unrecorded.files if _is_as_found(project, path, baseline)}
+    return Split(
+        Unrecorded(own, [path for path in unrecorded.files if path not in untouched], unrecorded.others),
+        Unrecorded([c for c in unrecorded.commits if c.hash not in own_hashes], sorted(untouched)),
+    )
+
+
+def _only_commits_old_dirt(commit: Commit, baseline: Baseline) -> bool:
+    return bool(commit.changes) and all(baseline.contents.get(path) == new for path, _, new in commit.changes)
+
+
+def _is_as_found(project: Project, path: str, baseline: Baseline) -> bool:
+    if path not in baseline.files:
+        return False
+    if stamp_of(project.root / path) == baseline.files[path]:
+        return True
+    return path in baseline.contents and current_change(project, path, "").new == baseline.contents[path]

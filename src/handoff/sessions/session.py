@@ -1,0 +1,136 @@
+"""A session, and all that can happen to it. Each method returns the session as it is afterwards."""
+
+import time
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from handoff.formats.marks import Kind
+from handoff.sessions import turns
+from handoff.sessions.events import EXIT, PROMPT, START, STOP, Event
+from handoff.text.ids import make_id
+
+_IDLE_SECONDS = 2 * 60 * 60
+
+
+class Caller(NamedTuple):
+    """Who is writing. Either part may be unknown."""
+
+    agent: str = ""
+    session: str = ""
+
+
+class Baseline(NamedTuple):
+    """What was unrecorded when a session began, and so is not its own work."""
+
+    head: str
+    reflog: str
+    commits: list[str]  # identities
+    files: dict[str, str]  # each path's stamp
+    contents: dict[str, str]  # each path's blob, where there were few enough to read
+
+
+class Session(NamedTuple):
+    """Stored by these names, so a new field needs a default."""
+
+    agent: str
+    id: str
+    key: str  # tells it from an earlier session of the same caller
+    started: float
+    started_tick: int  # orders events within one second
+    active: float
+    active_tick: int
+    baseline: Baseline | None = None
+    shown: Sequence[str] = ()  # the tasks of its briefing, in their order there
+    closed_tasks: Sequence[str] = ()
+    entries: Sequence[str] = ()  # the ids of those it wrote, oldest first
+    by_hook: bool = False
+    awaits_briefing: bool = False
+    in_turn: bool = False
+    has_ended: bool = False  # `end` has run, and no prompt has come since
+    has_exited: bool = False
+    reminded: float | None = None
+    follow_ups: int = 0
+    prompt: str = ""
+    answer: str = ""
+    asked_to_remember: bool = False
+
+    @property
+    def caller(self) -> Caller:
+        return Caller(self.agent, self.id)
+
+    @property
+    def last_active(self) -> tuple[float, int]:
+        return self.active, self.active_tick
+
+    def is_idle(self, now: datetime) -> bool:
+        return now.timestamp() - self.active >= _IDLE_SECONDS
+
+    def worked_alongside(self, later: "Session") -> bool:
+        """Return whether this one was there before `later` began and has been active since."""
+        return (self.started, self.started_tick) < (later.started, later.started_tick) < self.last_active
+
+    def may_be_reminded(self, event: Event, minutes: int, now: datetime) -> bool:
+        is_follow_up = event.is_follow_up or event.follow_ups > self.follow_ups
+        is_too_soon = self.reminded is not None and now.timestamp() - self.reminded < minutes * 60
+        return event.name == STOP and not (is_follow_up or event.was_aborted or is_too_soon)
+
+    def touched(self, now: datetime) -> "Session":
+        return self._replace(active=now.timestamp(), active_tick=time.time_ns(), has_exited=False)
+
+    def on(self, event: Event, now: datetime) -> "Session":
+        if event.name == EXIT:
+            return self._replace(has_exited=True)
+        session = self.touched(now)._replace(by_hook=True, awaits_briefing=self.awaits_briefing or event.name == START)
+        if event.name == PROMPT or (event.name == START and event.prompt):
+            return session._prompted(event.prompt)
+        if event.name == STOP:
+            session = session._replace(follow_ups=event.follow_ups, in_turn=False)
+        return session._replace(answer=turns.as_kept(event.answer) or self.answer)
+
+    def _prompted(self, prompt: str) -> "Session":
+        if turns.is_our_reminder(prompt):
+            return self
+        asked = self.asked_to_remember or turns.asks_to_remember(prompt)
+        return self._replace(
+            prompt=turns.as_kept(prompt), answer="", in_turn=True, has_ended=False, asked_to_remember=asked
+        )
+
+    def measured(self, baseline: Baseline) -> "Session":
+        return self._replace(baseline=self.baseline or baseline)
+
+    def briefed(self, tasks: list[str], now: datetime) -> "Session":
+        return self.touched(now)._replace(shown=tasks, awaits_briefing=False)
+
+    def was_reminded(self, now: datetime) -> "Session":
+        return self._replace(reminded=now.timestamp())
+
+    def writing(self, entry_id: str, kind: str, now: datetime) -> "Session":
+        return self.touched(now)._replace(
+            entries=list(dict.fromkeys([*self.entries, entry_id])),
+            has_ended=self.has_ended and kind != Kind.NOTE,
+            asked_to_remember=self.asked_to_remember and kind != Kind.FACTS,
+        )
+
+    def ended(self, closed_tasks: list[str], baseline: Baseline | None, now: datetime) -> "Session":
+        closed = [*self.closed_tasks, *closed_tasks]
+        return self.touched(now)._replace(
+            has_ended=True, asked_to_remember=False, closed_tasks=closed, baseline=baseline
+        )
+
+
+def new_session(caller: Caller, now: datetime) -> Session:
+    moment, tick = now.timestamp(), time.time_ns()
+    return Session(*caller, key=make_id(), started=moment, started_tick=tick, active=moment, active_tick=tick)
+
+
+def renewed(earlier: Session | None, caller: Caller, now: datetime) -> Session:
+    """Return the session that a caller is in: the earlier one, or a new one if that has been idle too long."""
+    if earlier is None or (earlier.agent and caller.agent not in ("", earlier.agent)):
+        return new_session(caller, now)  # another agent's session may happen to have this id
+    if not earlier.is_idle(now):
+        return earlier._replace(agent=earlier.agent or caller.agent)
+    # The conversation goes on, so the model still has its old briefing and the numbers in it.
+    return new_session(caller, now)._replace(
+        agent=caller.agent or earlier.agent, shown=earlier.shown, by_hook=earlier.by_hook
+    )

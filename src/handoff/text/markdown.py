@@ -1,0 +1,123 @@
+"""Keeps users' text from acting as structure.
+
+`escape` puts a backslash before anything that could open a heading, a fence, an HTML block, a
+conflict or one of our hidden comments. `unescape` is its inverse.
+"""
+
+import re
+from collections.abc import Callable
+
+from handoff.text.strings import LazyPattern
+
+HIDDEN = LazyPattern(r"(?m)(?:^| )<!-- handoff[ :][^<>\n]*-->[ \t\r]*$")
+
+_FENCE = LazyPattern(r"( *(?:[-*+] (?:\[[ x]\] )?)?)(`{3,}(?=[^`]*$)|~{3,})")
+_STRUCTURE = (
+    r"^([ \t>]*(?:(?:[-*+]|\d{1,9}[.)]|\[[ x]\])[ \t][ \t>]*){0,12})(\\*)"
+    r"(?=#{1,6}(?:\s|$)|```|~~~|<[!?]|</?[A-Za-z][\w-]*(?:[\s>]|$)|<{7}|-+\s*$|=+\s*$)"
+)
+_CONFLICT = r"^()(\\*)(?=<{7})"
+_OUR_COMMENT = r"(<!-- )(\\*)(?=handoff)"
+# Each unclosed fence costs a scan to the end of the text, so only this many are tried.
+_MOST_UNCLOSED = 50
+
+
+def is_fence(line: str) -> bool:
+    return _FENCE.match(line) is not None
+
+
+def fenced_lines(lines: list[str]) -> set[int]:
+    """Return the numbers of the lines in well-closed code fences, the fence lines included."""
+    inside: set[int] = set()
+    number = unclosed = 0
+    while number < len(lines) and unclosed < _MOST_UNCLOSED:
+        if opener := _FENCE.match(lines[number]):
+            last = _closing_line(lines, number, len(opener[1]), opener[2])
+            if last is None:
+                unclosed += 1
+            else:
+                inside.update(range(number, last + 1))
+                number = last
+        number += 1
+    return inside
+
+
+def _closing_line(lines: list[str], opening: int, indent: int, fence: str) -> int | None:
+    for number in range(opening + 1, len(lines)):
+        line = lines[number]
+        content = line.strip(" \t\r")
+        depth = len(line) - len(line.lstrip(" "))
+        if content and depth < indent:
+            return None
+        if content.startswith(fence) and not content.strip(fence[0]) and depth <= indent + 3:
+            return number if depth == indent and line[depth] == fence[0] else None
+    return None
+
+
+def _rewrite(text: str, backslashes: Callable[[str], str]) -> str:
+    def replace(found: re.Match[str]) -> str:
+        return found[1] + backslashes(found[2])
+
+    lines = text.split("\n")
+    fenced = fenced_lines(lines)
+    structure, conflict = re.compile(_STRUCTURE), re.compile(_CONFLICT)
+    text = "\n".join(
+        (conflict if number in fenced else structure).sub(replace, line) for number, line in enumerate(lines)
+    )
+    return re.sub(_OUR_COMMENT, replace, text) if "<!-- " in text else text
+
+
+def escape(text: str) -> str:
+    return _rewrite(text, lambda run: run + "\\")
+
+
+def unescape(text: str) -> str:
+    return _rewrite(text, lambda run: run[1:]) if "\\" in text else text
+
+
+def escape_inline(text: str) -> str:
+    """Escape one line that will not stand at the start of a line."""
+    return re.sub(_OUR_COMMENT, r"\1\2\\", text)
+
+
+def unescape_inline(text: str) -> str:
+    return re.sub(_OUR_COMMENT, lambda found: found[1] + found[2][1:], text)
+
+
+def without_hidden(text: str) -> str:
+    if "<!-- handoff" not in text:
+        return text
+    return "\n".join(HIDDEN.sub("", line) for line in text.split("\n") if not HIDDEN.match(line))
+
+
+def bullet(text: str, marker: str = "- ") -> str:
+    first, *rest = text.split("\n")
+    return "\n".join([marker + first, *(f"  {line}" if line.strip() else "" for line in rest)])
+
+
+def bullets(text: str) -> list[str]:
+    """Return the items of a list that `bullet` wrote. A line outside any item counts as an item."""
+    items: list[list[str]] = []
+    for line in text.split("\n"):
+        if items and (not line.strip() or line[0] in " \t"):
+            items[-1].append(line.removeprefix("  "))
+        elif line.strip():
+            items.append([re.sub(r"^[-*+] ", "", line)])
+    return ["\n".join(item).rstrip() for item in items]
+
+
+def _longest_backticks(text: str) -> int:
+    return max(map(len, re.findall("`+", text)), default=0)
+
+
+def code(text: str) -> str:
+    if "`" not in text:
+        return f"`{escape_inline(text)}`"
+    ticks = "`" * (_longest_backticks(text) + 1)
+    return f"{ticks} {escape_inline(text)} {ticks}"
+
+
+def verbatim(text: str) -> str:
+    """Return the text in a fence that nothing in it can close."""
+    fence = "`" * max(3, _longest_backticks(text) + 1)
+    return escape(f"{fence}markdown\n{text.rstrip(chr(10))}\n{fence}")

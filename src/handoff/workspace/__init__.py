@@ -1,1 +1,0 @@
-"""Paths, config, the lock, safe writes, caches and git."""
