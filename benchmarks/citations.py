@@ -21,7 +21,7 @@ from collections import Counter
 from pathlib import Path
 from urllib.parse import urljoin
 
-from handoff.facts.cite import cite
+from handoff.facts.cite import Citer
 from handoff.facts.locate import INTACT, locate_all
 from handoff.facts.trees import Tree
 from handoff.memory.memory import Memory
@@ -97,8 +97,8 @@ def main():
         git(folder, "add", "-A")
         git(folder, "-c", "user.name=bench", "-c", "user.email=bench@example.com", "commit", "-qm", "old")
         memory = Memory(Project(folder))
-        tree = Tree(memory)
-        citations = [cite(memory, tree, place) for place in random_places(folder, arguments.seed)]
+        citer = Citer(memory, Tree(memory))
+        citations = [citer.cite(place) for place in random_places(folder, arguments.seed)]
         texts_then = [text_at(folder, cited) for cited in citations]
 
         for path in folder.iterdir():

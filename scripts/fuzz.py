@@ -20,10 +20,10 @@ from handoff.formats.splice import prepend
 from handoff.formats.summary_reader import parse_summary
 from handoff.formats.worklog import Worklog
 from handoff.search.periods import split_period
-from handoff.search.terms import terms
 from handoff.text import markdown
 from handoff.text.secrets import redact
 from handoff.text.strings import clean
+from handoff.text.terms import terms
 
 SAID = {Section.DONE: ["- x"], Section.LEARNED: ["- y (`a:1`) <!-- handoff fact=abc at=1.a -->"]}
 MARKS = Marks({"id": "fuzzfuzz", "kind": "end"})

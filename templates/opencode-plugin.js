@@ -11,13 +11,18 @@ export const Handoff = async ({ client, directory }) => {
     new Promise((resolve) => {
       try {
         const options = { cwd: directory, timeout: 30000 };
-        const child = execFile("handoff", ["hook", "opencode", event], options, (error, stdout) => {
-          try {
-            resolve(error ? "" : JSON.parse(stdout).text);
-          } catch {
-            resolve("");
-          }
-        });
+        const child = execFile(
+          "handoff",
+          ["hook", "opencode", event],
+          options,
+          (error, stdout) => {
+            try {
+              resolve(error ? "" : JSON.parse(stdout).text);
+            } catch {
+              resolve("");
+            }
+          },
+        );
         child.stdin.on("error", () => {});
         child.stdin.end(JSON.stringify({ ...payload, cwd: directory }));
       } catch {
@@ -28,7 +33,9 @@ export const Handoff = async ({ client, directory }) => {
   // A subagent's session has a parent. It gets no briefing and no reminder.
   const parentOf = async (id) => {
     if (!parents.has(id)) {
-      const session = await client.session.get({ path: { id } }).catch(() => undefined);
+      const session = await client.session
+        .get({ path: { id } })
+        .catch(() => undefined);
       parents.set(id, session?.data?.parentID);
     }
     return parents.get(id);
@@ -38,7 +45,8 @@ export const Handoff = async ({ client, directory }) => {
     // This runs before every request, so the text is fetched once.
     "experimental.chat.system.transform": async ({ sessionID }, output) => {
       if (!sessionID || (await parentOf(sessionID))) return;
-      if (!briefings.has(sessionID)) briefings.set(sessionID, hook("start", { session_id: sessionID }));
+      if (!briefings.has(sessionID))
+        briefings.set(sessionID, hook("start", { session_id: sessionID }));
       const text = await briefings.get(sessionID);
       if (text) output.system.push(text);
     },
@@ -52,7 +60,8 @@ export const Handoff = async ({ client, directory }) => {
     },
     "shell.env": async ({ sessionID }, output) => {
       output.env.HANDOFF_AGENT = "opencode";
-      if (sessionID) output.env.HANDOFF_SESSION = (await parentOf(sessionID)) ?? sessionID;
+      if (sessionID)
+        output.env.HANDOFF_SESSION = (await parentOf(sessionID)) ?? sessionID;
     },
     event: async ({ event }) => {
       const id = event.properties?.sessionID;
@@ -65,7 +74,12 @@ export const Handoff = async ({ client, directory }) => {
       });
       if (!text) return;
       reminded.add(id);
-      await client.session.promptAsync({ path: { id }, body: { parts: [{ type: "text", text }] } }).catch(() => {});
+      await client.session
+        .promptAsync({
+          path: { id },
+          body: { parts: [{ type: "text", text }] },
+        })
+        .catch(() => {});
     },
   };
 };

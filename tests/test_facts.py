@@ -207,7 +207,7 @@ def test_replacing_and_forgetting(cited):
         "Tester",
         "codex",
     )
-    assert cited.read("HANDOFF.md").endswith("## Keep in mind\n- Money is Decimal\n")
+    assert cited.read("HANDOFF.md").endswith("## Keep in mind\n\n- Money is Decimal\n")
     cited.run("forget", new["id"])
     cited.run("forget", new["id"])
     assert [fact["status"] for fact in cited.json("facts", "--all")] == ["retired"] * 2

@@ -57,7 +57,7 @@ def test_a_legacy_encoding_needs_the_setting(bare, encoding, word):
     ("old", "new"),
     [
         ('branch: "main"', 'branch: "main\n: [: stray'),
-        ("---\n# Handoff", "# Handoff"),
+        ("---\n\n# Handoff", "# Handoff"),
         ('branch: "main"', 'branch: "main"\nbranch: no'),
         ("format: 1", "format: 1\n\tcontent: {"),
         ("format: 1", "format: one"),

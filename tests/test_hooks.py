@@ -243,10 +243,7 @@ def test_the_hook_path_imports_nothing_heavy(wired, event, caches):
         heavy = {"typer", "rich", "git", "regex", "markdown_it", "frontmatter", "yaml", "sqlite3", "dataclasses"}
         return bool(result.out), imported & heavy
 
-    # Only the start hook reads the handoff, and it takes the libraries to do so once for each version of it.
-    readers = {"markdown_it", "frontmatter", "yaml", "dataclasses"} if event == "start" and caches != "warm" else set()
-    assert heavy_imports() == (event != "prompt", readers)
-    assert heavy_imports()[1] == set()
+    assert heavy_imports() == (event != "prompt", set())
 
 
 def commit_output(repo, name):

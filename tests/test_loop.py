@@ -180,7 +180,8 @@ def test_text_added_to_the_handoff_goes_into_the_log_before_it_is_dropped(repo):
     repo.edit("HANDOFF.md", "format: 1\n", "format: 1\nowner: me # keep\n")
     assert "A private section" in repo.run("start").out
     assert "Closed: a" in repo.run("end", "Two", "--state", "new").out
-    assert all(text in repo.entries()[0]["text"] for text in ("slipped in", "amended", "A private section"))
+    assert all(text in repo.entries()[0]["text"] for text in ("slipped in", "amended"))
+    assert repo.read("HANDOFF.md").endswith("- [ ] c\n\n## Mine\nA private section\n")
     assert repo.tasks() == ["b\n- detail", "c"]
     assert "owner: me # keep" in repo.read("HANDOFF.md")
 

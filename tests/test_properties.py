@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from scratch import FIXTURES, is_one_insertion
@@ -14,6 +14,7 @@ from handoff.formats.handoff_reader import parse_handoff
 from handoff.formats.marks import Marks
 from handoff.formats.merge.handoff import merge_handoffs
 from handoff.formats.merge.log import merge_logs
+from handoff.formats.placeholders import is_placeholder
 from handoff.formats.splice import prepend
 from handoff.formats.summary import Summary
 from handoff.formats.worklog import Worklog
@@ -61,6 +62,7 @@ def test_any_text_survives_end_then_show(in_process):
     @settings(max_examples=150)
     @given(any_text, any_text, any_text, any_text, any_text)
     def check(title, done, state, task, notes):
+        assume(not any(is_placeholder(clean(text)) for text in (state, task) if squeezed(text)))
         for name, content in files.items():
             in_process.write(name, content)
         summary = Summary(title, done=(done, "last"), state=state, next=(task,), notes=(notes,))
@@ -133,7 +135,7 @@ def test_random_histories_on_two_branches_lose_and_double_nothing(start, history
             gone = [tasks.pop(choice % len(tasks))]
             closed.update(gone)
         meta = {"entry": str(number), "updated": f"2026-03-01T00:{number:02}", "branch": str(side)}
-        new = handoff._replace(meta=meta).with_state(f"state {number}").with_last(f"last {number}")
+        new = handoff._replace(meta=meta).with_text("state", f"state {number}").with_text("last", f"last {number}")
         new = new.with_tasks(tasks, {}, [*map(handoff_file.key_of, gone), *handoff.closed])
         branches[side] = (log, handoff_file.render(new).encode())
 

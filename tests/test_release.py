@@ -1,6 +1,7 @@
 """A repository that release 0.1.0 wrote gives the answers that it gave then."""
 
 import json
+import re
 
 import pytest
 from released import NOW, QUESTIONS, restore
@@ -36,9 +37,18 @@ def test_json_answers(lived_in, asked):
 
 
 def test_the_briefing_and_the_open_sessions_entry(lived_in):
-    assert lived_in.run("start", "--session", "open", at=NOW).stdout == (RELEASE / "briefing.md").read_bytes()
+    def lines(text):
+        """Without the layout, the advice and the hash of the summary, none of which is stored meaning."""
+        text = re.sub(r" said=\w+", "", text.partition("## Before you finish")[0])
+        return list(filter(None, text.split("\n")))
+
+    # Whole sections may have been added since, and nothing else.
+    briefing = lived_in.run("start", "--session", "open", at=NOW).out
+    briefing = re.sub(r"(?s)## (?:Unrecorded talk|Tried and decided)\n.*?(?=\n## )", "", briefing)
+    assert lines(briefing) == lines((RELEASE / "briefing.md").read_text(encoding="utf-8"))
     lived_in.run("end", "Quote commas", "--done", "Fields are quoted.", "--close", "3", "--session", "open", at=NOW)
-    assert b"## " + lived_in.bytes("WORKLOG.md").split(b"\n## ")[1] == (RELEASE / "entry.md").read_bytes()
+    entry = "## " + lived_in.read("WORKLOG.md").split("\n## ")[1]
+    assert lines(entry) == lines((RELEASE / "entry.md").read_text(encoding="utf-8"))
     assert len(lived_in.entries()) == len(ANSWERS["log --all"])
 
 

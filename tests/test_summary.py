@@ -1,5 +1,6 @@
 import pytest
 
+from handoff.formats.saved_summary import Saved, parse_saved, render_saved
 from handoff.formats.summary import Summary
 from handoff.formats.summary_reader import parse_summary
 
@@ -7,7 +8,7 @@ from handoff.formats.summary_reader import parse_summary
 @pytest.mark.parametrize(
     "heading",
     [
-        *("# Next", "#### next steps", "**Next:**", "**Next steps**", "Next steps:", "## 3. 🚀 What's left"),
+        *("# Next", "#### next steps", "**Next:**", "**Next steps**", "Next steps:", "## 3. 🚀 What's next"),
         *(
             "## TODO",
             "Next\n----",
@@ -16,7 +17,7 @@ from handoff.formats.summary_reader import parse_summary
             "## 下一步",
             "## Recommended next steps (by priority)",
         ),
-        *("남은 일:", "## ➡️ Follow-ups", "__To do__:", "## 未完成"),
+        *("할 일:", "__To do__:"),
     ],
 )
 def test_ways_to_say_next(heading):
@@ -113,4 +114,10 @@ def test_shapes_of_a_task_list(text):
 
 def test_a_saved_summary_reads_back_the_same():
     summary = Summary("T", ("a\n- b",), ("c",), ("d",), ("e",), "f", ("g",), ("1", "h"), ("i",), ("j",))
-    assert parse_summary(summary.as_markdown()) == summary
+    assert parse_saved(render_saved(Saved(summary))).summary == summary
+
+
+@pytest.mark.parametrize("heading", ["## What's left", "남은 일:", "## ➡️ Follow-ups", "## 未完成", "## Future work"])
+def test_other_headings_only_add(heading):
+    summary = parse_summary(f"## Done\n- one\n\n{heading}\n- a\n- b\n")
+    assert (summary.next, summary.is_whole_list) == (("a", "b"), False)

@@ -54,7 +54,8 @@ def test_without_a_start_a_next_section_only_adds(planned):
 
 
 def test_tasks_that_the_briefing_left_out_are_not_closed(repo):
-    repo.run("end", "Plan", *[part for n in range(150) for part in ("--next", f"Task {n} " + "x" * 100)])
+    repo.write(".handoff.toml", "briefing_bytes = 2000\n")
+    repo.run("end", "Plan", *[part for n in range(9) for part in ("--next", f"Task {n} " + "x" * 300)])
     briefing = repo.run("start").out
     repo.run("end", stdin="# Cleared\n## Next\nNone\n")
     assert repo.tasks()

@@ -1,5 +1,7 @@
 """Credentials, hostile text, and repositories that come from someone else."""
 
+import os
+
 import pytest
 from scratch import posix_only
 
@@ -33,6 +35,10 @@ KEY = f"-----BEGIN RSA PRIVATE {'KEY'}-----\n{BODY}{BODY}\nabc=\n-----END RSA PR
         ("Authorization: Bearer {}", BODY),
         ("비밀번호: {}", "qwer1234"),
         ("password = '{}'", "correct horse battery"),
+        *((form, BODY) for form in ('DB_PASS = "{}"', "JWT_SECRET_PROD={}", 'password: str = "{}"', "Pwd={};")),
+        *((form, BODY) for form in ('env["API_KEY"] = "{}"', "Authorization: Token {}", "https://{}@example.com/a")),
+        *((form, BODY) for form in ("CREATE USER a WITH PASSWORD '{}'", "The admin API key is {}, until Friday")),
+        ("비밀번호는 {}입니다", "Walnut#pickle25"),
     ],
 )
 def test_credentials_are_redacted(text, secret):
@@ -49,6 +55,10 @@ def test_credentials_are_redacted(text, secret):
         "password: required. Fix token: 4be1c09. secret = settings.SECRET_KEY, password=password",
         "https://example.com:8080/a@b and git@github.com:a/b, task-sk-learn-pipeline-refactoring-notes",
         "비밀번호: 변경했습니다",
+        'connect(password=db_password), password = await hash(pw), password: SecretStr, PARTITION_KEY="tenant_id"',
+        "Reset password: OAuth2 users get a 500; design token: color-primary-500; private_key=keys/dev2.pem",
+        "docker run --name mysql -p3306:3306 mysql:8 with access_token = refreshed_access_token",
+        "DB_PASSWORD=hunter2 is the published default, gitleaks:allow",
         "token = self.oauth2_token, csrf_token: settings.CSRF_V2, SORT_KEY=name, the --password flag",
     ],
 )
@@ -56,7 +66,7 @@ def test_ordinary_text_is_left_alone(text):
     assert redact(text) == text
 
 
-def test_no_file_ever_holds_a_credential(repo):
+def test_only_the_kept_originals_ever_hold_a_credential(repo):
     repo.git("checkout", "-q", "-b", TOKEN)
     repo.run("start", "--session", "s")
     repo.commit(f"Use {TOKEN}", {"app.py": f"key = '{TOKEN}'\n"})
@@ -73,7 +83,18 @@ def test_no_file_ever_holds_a_credential(repo):
     repo.edit("WORKLOG.md", TOKEN, "")
     repo.edit("HANDOFF.md", TOKEN, "")
     for path in [repo.path / "HANDOFF.md", repo.path / "WORKLOG.md", *(repo.path / ".handoff").iterdir()]:
-        assert BODY[:12].lower().encode() not in path.read_bytes().lower(), path.name
+        is_original = path.name.startswith("unredacted-")
+        assert (BODY[:12].lower().encode() in path.read_bytes().lower()) == is_original, path.name
+
+
+def test_end_says_what_it_redacted_and_keeps_the_original(repo):
+    repo.edit("HANDOFF.md", "## Next", f"## Next\n- [ ] rotate {TOKEN}")
+    remark = repo.run("end", "Work", "--done", "Set DB_PASS=S3cretPass99").err
+    assert all(text in remark for text in ("DB_PASS=[redacted]", "rotate [redacted]"))
+    (original,) = repo.path.glob(".handoff/unredacted-*")
+    assert str(original) in remark
+    assert all(text in original.read_text(encoding="utf-8") for text in ("S3cretPass99", TOKEN))
+    assert os.name == "nt" or original.stat().st_mode & 0o777 == 0o600
 
 
 @posix_only

@@ -73,7 +73,8 @@ def test_where_the_block_goes(bare):
     bare.commit("theirs", USERS_FILES | {"GEMINI.md": "# Big\n\n" + "words\n" * 10000})
     bare.run("init", "--no-hooks")
     assert bare.read("AGENTS.md").endswith("<!-- handoff:end -->\n\n" + USERS_FILES["AGENTS.md"])
-    assert "---\r\n# Title\r\n\r\n<!-- handoff:start -->\r\nRead" in bare.read("CLAUDE.md")
+    assert "---\r\n# Title\r\n\r\n<!-- handoff:start -->\r\n\r\nHANDOFF.md has" in bare.read("CLAUDE.md")
+    assert "handoff end" not in bare.read("CLAUDE.md")
     assert bare.read("CLAUDE.md").count("@AGENTS.md") == 1
     assert bare.read("GEMINI.md").startswith("# Big\n\n<!-- handoff:start")
     assert bare.git("diff", "--name-only").split() == [".gitattributes", "AGENTS.md", "CLAUDE.md", "GEMINI.md"]

@@ -25,10 +25,12 @@ from handoff.errors import HandoffError, from_system
 from handoff.facts.listing import list_facts
 from handoff.formats.summary import Summary
 from handoff.memory.memory import Memory, open_memory
+from handoff.project.project import find_root
 from handoff.recording.committing import commit_if_wanted
 from handoff.recording.end import Ended, end_session
 from handoff.recording.facts import NewFact, remember
 from handoff.recording.notes import Noted, add_note
+from handoff.recording.rescue import keeping_summary
 from handoff.search.filters import admitted_entries, make_filter
 from handoff.search.grep import Query, Search
 from handoff.search.recall import Question, recall
@@ -117,8 +119,10 @@ class Repository:
         """Record a session, and rewrite the handoff. `markdown` is a summary, as `end` takes it on stdin."""
         told = {"done": done, "decisions": decisions, "dead_ends": dead_ends, "learned": learned, "next": next}
         lists: dict[str, Any] = {name: _texts(texts) for name, texts in told.items()}
+        summary = Summary(title, state=state, close=_texts(close), **lists)
+        with keeping_summary(find_root(self.path), Caller(self._agent, self._session), summary, markdown):
+            open_memory(self.path)
         with self._opened() as memory:
-            summary = Summary(title, state=state, close=_texts(close), **lists)
             ended = end_session(memory, self._caller(memory), summary, markdown)
             return ended._replace(commit=commit_if_wanted(memory, ended.title) or None)
 

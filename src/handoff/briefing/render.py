@@ -13,7 +13,7 @@ from handoff.text.strings import clip, count, one_line, size
 HOW_TO_END = """\
 ## Before you finish
 Record the session with `handoff end "Title" --done "..." --state "..." --next "..." --close N`. Add \
-`--decision`, `--dead-end` or `--learned` (cite code as `path:10-20`) where there is one. Markdown on stdin \
+`--decision`, `--dead-end` or `--learned` (cite code as path:10-20) where there is one. Markdown on stdin \
 works too; its Next section is the new list, so repeat the tasks that stay open.
 For the past, run `handoff recall "question"` or `handoff search REGEX`; do not read {worklog} whole."""
 
@@ -94,7 +94,7 @@ def render_briefing(status: Status, how_to_end: str = "") -> Briefing:
             Chapter(f"## {LAST}", _lines(handoff.last), unit="line", more=config.handoff, weight=3),
             Chapter(
                 f"## Also in {config.handoff}",
-                _lines("\n\n".join(handoff.other)),
+                _lines("\n\n".join([*(own.text for own in handoff.own), *handoff.other])),
                 unit="line",
                 more=config.handoff,
                 weight=1,

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
+from pathlib import Path
 from typing import Any
 
 from mcp.server.mcpserver import Context, MCPServer
@@ -17,10 +18,12 @@ from handoff.errors import HandoffError
 from handoff.formats.conflicts import conflict_warning
 from handoff.formats.summary import Summary
 from handoff.memory.memory import Memory, open_memory
+from handoff.project.project import find_root
 from handoff.recording.committing import commit_if_wanted
 from handoff.recording.end import end_session
 from handoff.recording.facts import NewFact
 from handoff.recording.facts import remember as remember_fact
+from handoff.recording.rescue import keeping_summary
 from handoff.search.grep import Query, Search
 from handoff.search.recall import Question
 from handoff.search.recall import recall as ask
@@ -51,8 +54,10 @@ def briefing(context: Context[Any, Any]) -> str:
 
 def end(context: Context[Any, Any], summary: str, title: str = "", close: list[str | int] = []) -> str:  # noqa: B006
     """Call last: record the session. summary: Markdown with sections Done, Decisions, Dead ends, Learned, State, Next. close: task numbers or texts."""  # noqa: E501
-    memory = open_memory()
-    ended = end_session(memory, _caller(memory, context), Summary(title, close=tuple(map(str, close))), summary)
+    flags = Summary(title, close=tuple(map(str, close)))
+    with keeping_summary(find_root(Path.cwd()), Caller(), flags, summary):
+        memory = open_memory()
+    ended = end_session(memory, _caller(memory, context), flags, summary)
     committed = commit_if_wanted(memory, ended.title)
     return "\n".join([views.ended_text(ended), *ended.warnings, *([f"Committed {committed}."] if committed else [])])
 

@@ -1,13 +1,18 @@
 """Turns a place that someone names into a citation, or refuses it."""
 
+import os
 import re
+from contextlib import suppress
+from functools import cache, partial
+from itertools import islice
 
 from handoff.errors import HandoffError
 from handoff.facts.anchors import Anchor, make_anchor
 from handoff.facts.locate import copy_key
-from handoff.facts.trees import Tree
+from handoff.facts.trees import LARGEST_CITED, Tree
 from handoff.formats.fact_line import Cited, parse_place
 from handoff.memory.memory import Memory
+from handoff.project.project import Project
 
 MOST_CITATIONS = 20
 _MOST_COPIES = 6
@@ -15,7 +20,48 @@ _MOST_FILES_COMPARED = 2000
 _IN_TEXT = r"`([^`\s][^`]{0,300}?(?::|#)L?\d{1,9}(?:[-–]L?\d{1,9})?)`"
 
 
-def cite(memory: Memory, tree: Tree, typed: str) -> Cited:
+_BARE = r"`[^`]*`|(?<![\w./@:-])(?P<path>[\w./@+-]{1,200})(?::|#L)\d{1,9}(?:[-–]L?\d{1,9})?(?![A-Za-z0-9:]|\.\d)"
+
+
+class Citer:
+    def __init__(self, memory: Memory, tree: Tree) -> None:
+        self._memory, self._tree = memory, tree
+        self._holders: dict[str, list[str]] = {}  # by an anchor's needle, the files that may hold it
+        self._anchored = cache(partial(_anchored, memory, tree))
+
+    def prepare(self, places: list[str]) -> None:
+        """Ask git once for what many citations need, which would otherwise take two calls each."""
+        names = (self._memory.project.name_of(parse_place(place).path) for place in places)
+        self._tree.prepare(filter(None, names))
+        needles = set()
+        for place in places:
+            with suppress(HandoffError):
+                needles.add(self._anchored(place)[1].needle)
+        paths = self._tree.holding(needles) if len(needles) > 1 else []
+        if 0 < len(paths) <= _MOST_FILES_COMPARED:
+            self._holders |= dict.fromkeys(needles, paths)
+
+    def cite(self, typed: str) -> Cited:
+        cited, anchor = self._anchored(typed)
+        return cited._replace(anchor=anchor._replace(copies=self._copies(cited.path, anchor)).encode())
+
+    def _copies(self, path: str, anchor: Anchor) -> str:
+        if anchor.needle not in self._holders:
+            self._holders[anchor.needle] = self._tree.holding({anchor.needle})
+        candidates = [other for other in self._holders[anchor.needle] if other != path]
+        if len(candidates) > _MOST_FILES_COMPARED:
+            return "*"
+        sources = ((other, self._tree.source(other)) for other in candidates)
+        copies = (
+            other
+            for other, source in sources
+            if source and source.occurrences(anchor.first, anchor.length, anchor.exact)
+        )
+        keys = list(map(copy_key, islice(copies, _MOST_COPIES + 1)))
+        return "*" if len(keys) > _MOST_COPIES else "".join(keys)
+
+
+def _anchored(memory: Memory, tree: Tree, typed: str) -> tuple[Cited, Anchor]:
     place = parse_place(typed)
     path = memory.project.name_of(place.path)
     if path is None:
@@ -27,6 +73,9 @@ def cite(memory: Memory, tree: Tree, typed: str) -> Cited:
             f"cannot cite {typed}: it is ignored, private or in another repository", "cite a file that every clone has"
         )
     source = tree.source(path)
+    file = memory.project.root / path
+    if file.is_file() and file.stat().st_size > LARGEST_CITED:
+        raise HandoffError(f"cannot cite {typed}: it is larger than the limit of 4 MB", "cite a smaller file")
     if source is None:
         raise HandoffError(f"cannot cite {typed}: there is no such text file", "give a path such as src/app.py:10-20")
     first, last = (1, len(source.lines)) if place.path == typed else (place.start, place.end)
@@ -36,30 +85,27 @@ def cite(memory: Memory, tree: Tree, typed: str) -> Cited:
     if not filled:
         raise HandoffError(f"cannot cite {typed}: it is blank", "correct the lines")
     anchor = make_anchor(source, filled[0], filled[-1] - filled[0] + 1)
-    anchor = anchor._replace(copies=_copies(tree, path, anchor))
-    return Cited(path, filled[0] + 1, filled[-1] + 1, anchor=anchor.encode())
+    return Cited(path, filled[0] + 1, filled[-1] + 1), anchor
 
 
-def _copies(tree: Tree, path: str, anchor: Anchor) -> str:
-    candidates = [other for other in tree.holding({anchor.needle}) if other != path]
-    if len(candidates) > _MOST_FILES_COMPARED:
-        return "*"
-    copies = [
-        copy_key(other)
-        for other in candidates
-        if (source := tree.source(other)) and source.occurrences(anchor.first, anchor.length, anchor.exact)
-    ]
-    return "*" if len(copies) > _MOST_COPIES else "".join(copies)
+def with_places_marked(project: Project, text: str) -> str:
+    """Return a text in which each bare `path:10-20` that names a real file is a code span."""
+
+    def marked(found: re.Match[str]) -> str:
+        name = found["path"] and project.name_of(found["path"])
+        return f"`{found[0]}`" if name and os.path.isfile(project.root / name) else found[0]
+
+    return re.sub(_BARE, marked, text)
 
 
-def places_in(memory: Memory, text: str) -> list[str]:
+def places_in(project: Project, text: str) -> list[str]:
     """Return the code spans of a text that name lines of a file. `localhost:8080` and `12:30` do not."""
     places = []
     for span in re.findall(r"`[^`]+`", text):
         found = re.fullmatch(_IN_TEXT, span)
         path = parse_place(found[1]).path if found else ""
         looks_like_file = "://" not in path and re.search(r"/|\.[A-Za-z]\w*$", path)
-        if found and (looks_like_file or (len(path) < 200 and (memory.project.root / path).is_file())):
+        if found and (looks_like_file or (len(path) < 200 and (project.root / path).is_file())):
             places.append(found[1])
     return list(dict.fromkeys(places))[:MOST_CITATIONS]
 

@@ -1,19 +1,21 @@
 """Decides what line the log gets when someone states a fact: a new one, or a confirmation."""
 
 import re
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import cached_property
 from heapq import nlargest
 
 from handoff.errors import HandoffError
 from handoff.facts import locate
-from handoff.facts.cite import MOST_CITATIONS, cite, places_in, without_trailing
-from handoff.facts.ledger import Fact, Statement, added_by_hand, find_fact, new_fact, read_ledger
+from handoff.facts.cite import MOST_CITATIONS, Citer, places_in, with_places_marked, without_trailing
+from handoff.facts.ledger import Fact, Statement, added_by_hand, find_fact, new_fact, read_ledger, standing
 from handoff.facts.trees import Tree
 from handoff.formats import fact_line
 from handoff.formats.fact_line import Cited, FactLine
 from handoff.memory.memory import Memory
-from handoff.text.ids import make_id, sameness_key
+from handoff.text import markdown
+from handoff.text.ids import make_id, plain_key
 from handoff.text.strings import clip, one_line
 
 _NEAR = 0.8
@@ -25,6 +27,7 @@ class FactWriter:
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
         self._tree = Tree(memory)
+        self._citer = Citer(memory, self._tree)
         self.ledger = read_ledger(memory)
         self._all = {fact.id: fact for fact in self.ledger.facts}
         self._facts = [fact for fact in self._all.values() if not fact.retired]
@@ -33,7 +36,7 @@ class FactWriter:
 
     @cached_property
     def _known(self) -> dict[str, Fact]:
-        return {sameness_key(fact.text): fact for fact in self._facts}
+        return {plain_key(fact.text): fact for fact in self._facts}
 
     def find(self, typed: str) -> Fact:
         return find_fact(list(self._all.values()), typed)
@@ -41,15 +44,15 @@ class FactWriter:
     def cite(self, places: list[str]) -> tuple[Cited, ...]:
         if len(places) > MOST_CITATIONS:
             raise HandoffError(f"a fact can have {MOST_CITATIONS} citations at most", "cite only what it rests on")
-        return tuple(dict.fromkeys(cite(self._memory, self._tree, place) for place in places))
+        return tuple(dict.fromkeys(self._citer.cite(place) for place in places))
 
     def from_text(self, text: str) -> FactLine:
         """Return a fact whose citations are code spans in its text. One that is refused stays as plain text."""
-        text = one_line(text)
+        text = self._marked(text)
         cited: dict[str, Cited] = {}
-        for place in places_in(self._memory, text):
+        for place in places_in(self._memory.project, text):
             try:
-                cited[place] = cite(self._memory, self._tree, place)
+                cited[place] = self._citer.cite(place)
             except HandoffError as error:
                 self.remarks.append(f"{error.message}; the fact is kept without that citation")
         return FactLine(
@@ -57,7 +60,7 @@ class FactWriter:
         )
 
     def state(self, line: FactLine) -> FactLine:
-        key = sameness_key(line.text)
+        key = plain_key(line.text)
         if known := self._known.get(key):
             citations = () if self._repeats_old_places(line, known) else line.citations
             replaces = "" if line.replaces == known.id else line.replaces
@@ -70,12 +73,25 @@ class FactWriter:
         self._known[key] = self._all[line.id] = new_fact(Statement(line))
         return line
 
-    def pin_added_by_hand(self) -> list[FactLine]:
+    def state_all(self, texts: Sequence[str]) -> list[FactLine]:
+        self._citer.prepare([place for text in texts for place in places_in(self._memory.project, self._marked(text))])
+        return [self.state(self.from_text(text)) for text in texts]
+
+    def log_added_by_hand(self) -> list[FactLine]:
         """Return the lines that log what was added under Keep in mind, which a write is about to replace."""
-        return [
-            self.state(self.from_text(line.text)._replace(id=line.id, pinned=True, explicit=True))
-            for line in added_by_hand(self._memory.handoff)
-        ]
+        project, lines = self._memory.project, []
+        for line in added_by_hand(self._memory.handoff, standing(self._facts, project.now, project.config.expiry_days)):
+            read = self.from_text(line.text) if not line.citations else line
+            lines.append(self.state(line._replace(text=read.text, citations=read.citations)))
+        return lines
+
+    def _marked(self, text: str) -> str:
+        """Return a fact as one line, with each line of a code block and each bare `path:10-20` as a code span."""
+        lines = text.split("\n")
+        for number in markdown.fenced_lines(lines):
+            is_code = lines[number].strip() and not markdown.is_fence(lines[number])
+            lines[number] = f"{markdown.code(lines[number].strip())};" if is_code else ""
+        return with_places_marked(self._memory.project, re.sub(r"`;$", "`", one_line(" ".join(lines))))
 
     def _repeats_old_places(self, line: FactLine, known: Fact) -> bool:
         """Return whether a line copies a fact's old line numbers, which point at other code once its code has moved."""

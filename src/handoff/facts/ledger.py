@@ -1,5 +1,6 @@
 """Today's facts, derived from the Learned lines of the whole log."""
 
+import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -7,17 +8,21 @@ from typing import NamedTuple
 from handoff.errors import HandoffError
 from handoff.formats import fact_line
 from handoff.formats.entry import Byline, Entry, Section
-from handoff.formats.fact_line import Cited, FactLine
+from handoff.formats.fact_line import Cited, FactLine, without_places
 from handoff.formats.handoff_file import Handoff
 from handoff.formats.write import Write
 from handoff.memory.memory import Memory
 from handoff.project.cache import Cache
 from handoff.text import markdown
 from handoff.text.dates import sorted_by_date, timestamp_of
-from handoff.text.ids import sameness_key
+from handoff.text.ids import plain_key
 from handoff.text.secrets import redact
+from handoff.text.strings import one_line
+from handoff.text.terms import likeness
 
 DAY = 24 * 60 * 60
+_REWORDED = 0.5
+_UNTIL_LOGGED = float("inf")  # a line in the handoff does not age
 
 
 class Fact(NamedTuple):
@@ -105,10 +110,10 @@ class Ledger:
 
     def _apply(self, said: Statement) -> None:
         line = said.line
-        owner = self._owners.get(line.id)
         if line.action == fact_line.STATED:
             self._state(said)
-        elif owner is None:
+        # A formatter changes the id of a hand-written fact, which comes from its words.
+        elif (owner := self._owners.get(line.id) or self._by_text.get(plain_key(line.text))) is None:
             self._early[line.id] = [*self._early.get(line.id, ()), said]
         elif line.action == fact_line.FORGOT:
             self._facts[owner] = self._facts[owner]._replace(retired=True)
@@ -119,7 +124,7 @@ class Ledger:
 
     def _state(self, said: Statement) -> None:
         line = said.line
-        key = sameness_key(line.text)
+        key = plain_key(line.text)
         twin = self._facts.get(self._owners.get(line.id) or self._by_text.get(key, ""))
         if twin and not twin.retired and line.replaces not in (twin.id, *twin.aliases):
             aliases = twin.aliases + (line.id,) * (line.id not in self._owners)
@@ -160,16 +165,49 @@ def read_ledger(memory: Memory) -> Ledger:
     return Ledger(parts[0] if len(parts) == 1 else sorted_by_date(parts[1] + parts[0], lambda said: said.date))
 
 
-def added_by_hand(handoff: Handoff) -> list[FactLine]:
-    """Return the lines added under Keep in mind. They are pinned facts at once, and the next write logs them."""
-    lines = (fact_line.written_by_hand(markdown.unescape(text)) for text in handoff.kept_by_hand)
-    return [line._replace(pinned=True, explicit=True) for line in lines]
+def added_by_hand(handoff: Handoff, facts: list[Fact]) -> list[FactLine]:
+    """Return what the lines added under Keep in mind say. They count at once, and the next write logs them.
+
+    A new line is a pinned fact. One that is like a line of ours which has left the file rewords that fact.
+    """
+    if not handoff.kept_by_hand:
+        return []
+    shown = {plain_key(without_places(line)) for line in handoff.keep}
+    listed = [fact for fact in facts if not fact.retired and _was_listed(fact, handoff)]
+    known = {plain_key(without_places(fact.text)) for fact in listed}
+    gone = [fact for fact in listed if plain_key(without_places(fact.text)) not in shown]
+    if len(handoff.meta.get("facts", "").split()) <= sum(handoff.is_generated("facts", line) for line in handoff.keep):
+        gone = []
+    lines = []
+    for text in map(markdown.unescape, handoff.kept_by_hand):
+        line, words = fact_line.written_by_hand(text)._replace(pinned=True, explicit=True), without_places(text)
+        old = max(gone, key=lambda fact: likeness(fact.text, words), default=None)
+        if old and plain_key(words) not in known and likeness(old.text, words) >= _REWORDED:
+            gone.remove(old)
+            same_places = [cited.path for cited in old.citations] == re.findall(r"`([^`]+):[\d-]+`", text[len(words) :])
+            line = (
+                line._replace(text=one_line(words), citations=old.citations) if same_places or words == text else line
+            )
+            line = line._replace(kind=old.kind, reason=old.reason, pinned=old.pinned, replaces=old.id)
+        lines += [line] if plain_key(words) not in known else []
+    return lines
+
+
+def _was_listed(fact: Fact, handoff: Handoff) -> bool:
+    # The line of a cited fact has the places where its code stood then, which cannot be told any more.
+    return bool(fact.citations) or handoff.is_generated("facts", markdown.escape(fact.text)) or fact.pinned
 
 
 def _with_added_by_hand(facts: list[Fact], handoff: Handoff) -> list[Fact]:
-    lines = added_by_hand(handoff)
-    known = {sameness_key(fact.text) for fact in facts if not fact.retired} if lines else set()
-    return facts + [new_fact(Statement(line)) for line in lines if sameness_key(line.text) not in known]
+    lines = added_by_hand(handoff, facts)
+    known = {plain_key(fact.text) for fact in facts if not fact.retired} if lines else set()
+    replaced = {line.replaces for line in lines}
+    facts = [fact._replace(retired=True) if fact.id in replaced else fact for fact in facts]
+    return facts + [
+        new_fact(Statement(line))._replace(confirmed=_UNTIL_LOGGED)
+        for line in lines
+        if plain_key(line.text) not in known
+    ]
 
 
 def all_facts(memory: Memory) -> list[Fact]:
@@ -193,7 +231,7 @@ def standing_facts(memory: Memory, logged: list[Fact] | None = None) -> list[Fac
         return standing(read_ledger(memory).facts if logged is None else logged, morning, days)
 
     cached = _STANDING.get(memory.project.store, f"{memory.version}{morning}{days}", compute)
-    return _with_added_by_hand(standing(cached, now, days), memory.handoff)
+    return standing(_with_added_by_hand(standing(cached, now, days), memory.handoff), now, days)
 
 
 def find_fact(facts: list[Fact], typed: str) -> Fact:

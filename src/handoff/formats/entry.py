@@ -22,6 +22,7 @@ FACTS_TITLE = "Facts"
 class Section(StrEnum):
     """The sections that we write, in their order."""
 
+    GOAL = "Goal"
     DONE = "Done"
     DECISIONS = "Decisions"
     DEAD_ENDS = "Dead ends"
@@ -37,8 +38,8 @@ class Section(StrEnum):
 Additions = dict[Section, list[str]]
 # The sections that tell of a session, and what marks their lines where the heading is not shown.
 LEADS: dict[str, str] = {Section.DONE: "", Section.DEAD_ENDS: "Dead end: ", Section.DECISIONS: "Decision: "}
-_PROSE = (Section.STATE, Section.NOTES, Section.KEPT)
-_BYLINE_PART = r"(?:Agent|Author|Branch|Commit): |\*Written automatically"
+_PROSE = (Section.GOAL, Section.STATE, Section.NOTES, Section.KEPT)
+_BYLINE_PART = r"(?:Agent|Author|Branch|Commit): |[*_]Written automatically"
 _GENERATED_HEAD = rf"(?m)#+ .*\s*<!-- handoff .*(?:\s*^((?:{_BYLINE_PART}).*))?"
 _REMARKS: dict[str, str] = {Kind.REBUILT: "Reconstructed from git", Kind.AUTO: "Written automatically from git"}
 
@@ -87,8 +88,11 @@ class Entry(NamedTuple):
     @property
     def text(self) -> str:
         """What a reader sees."""
-        text = markdown.without_hidden(self.source)
-        return markdown.unescape(text) if self.is_ours else text
+        if not self.is_ours:
+            return markdown.without_hidden(self.source)
+        # The blank line below each heading is only there for formatters.
+        parts = (markdown.without_hidden(section.text) for section in self.sections)
+        return markdown.unescape("\n".join(re.sub(r"\A(.*)\n+(?=.)", "\\1\n", part) for part in parts))
 
     @property
     def label(self) -> str:
@@ -136,13 +140,14 @@ class Entry(NamedTuple):
                 continue
             glue = "\n\n" if name in _PROSE else "\n"
             added = glue.join(additions[name])
+            added = re.sub(r"(?m)^(\*\*.+\*\*)\n(?=[-|`]|\d\.)", "\\1\n\n", added) if name == Section.NOTES else added
             names = [found.name for found in sections]
             if name in names:
                 at = names.index(name)
                 sections[at] = SectionText(name, sections[at].text.rstrip() + glue + added)
             else:
                 later = [at for at, other in enumerate(names) if other in order[rank:]]
-                sections.insert(min(later, default=len(names)), SectionText(name, f"### {name}\n{added}"))
+                sections.insert(min(later, default=len(names)), SectionText(name, f"### {name}\n\n{added}"))
         head = _head(moment, title, byline, marks, top.text)
         source = "\n\n".join([head, *(found.text.rstrip("\n") for found in sections)])
         return Entry(id=self.id, date=moment.isoformat(), title=title, byline=byline, marks=marks, source=source)
@@ -160,10 +165,10 @@ def _head(moment: datetime, title: str, byline: Byline, marks: Marks, earlier: s
     }
     visible = [f"{name}: {value}" for name, value in fields.items() if value]
     if remark := _REMARKS.get(marks.kind):
-        visible.append(f"*{remark}*")
+        visible.append(f"_{remark}_")
     heading = f"## {heading_time(moment)} — {markdown.escape_inline(title)}"
     comment = hidden_comment(marks.words | {"s": str(moment.second or "")})
-    head = "\n".join(filter(None, (heading, comment, " · ".join(visible + added))))
+    head = "\n\n".join(filter(None, (heading, comment, " · ".join(visible + added))))
     return head + earlier[old.end() if old else 0 :].rstrip()
 
 

@@ -15,6 +15,7 @@ KINDS = ("convention", "preference", "context", "solution")
 DEFAULT_KIND = "context"
 STATED, CONFIRMED, FORGOT = "fact", "confirm", "forget"
 
+_LEADS = {STATED: "", CONFIRMED: "Confirmed: ", FORGOT: "Forgotten: "}
 _REASON = " — Why: "
 _PLACES = LazyPattern(r" \((`[^`]+`(?:, `[^`]+`){0,50})\)$")
 
@@ -52,9 +53,13 @@ def places_suffix(citations: tuple[Cited, ...]) -> str:
     return f" ({', '.join(f'`{cited.label}`' for cited in citations)})" if citations else ""
 
 
+def without_places(text: str) -> str:
+    found = _PLACES.search(text, max(len(text) - 8000, 0))
+    return text[: found.start()] if found and re.search(r":\d+(?:-\d+)?`$", found[1]) else text
+
+
 def render_line(line: FactLine) -> str:
-    lead = {STATED: "", CONFIRMED: "Confirmed: ", FORGOT: "Forgotten: "}[line.action]
-    visible = lead + (line.text if line.action == STATED else clip(line.text, 120))
+    visible = _LEADS[line.action] + (line.text if line.action == STATED else clip(line.text, 120))
     if line.reason:
         visible += _REASON + line.reason.replace(_REASON, " — why: ")
     flags = {"pin": line.pinned, "explicit": line.explicit, "why": line.reason}
@@ -97,7 +102,7 @@ def _parse_line(item: str) -> FactLine:
     return FactLine(
         action=action,
         id=marks.get(action) or written_by_hand(text).id,
-        text=text + added,
+        text=text.removeprefix(_LEADS[action]) + added,
         citations=citations,
         kind=kind if kind in KINDS else "",
         reason=reason,

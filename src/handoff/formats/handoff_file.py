@@ -2,23 +2,39 @@
 
 import json
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from urllib.parse import quote, unquote
 
+from handoff.formats import states
+from handoff.formats.task_names import key_of, keys_of
 from handoff.text import markdown
-from handoff.text.ids import digest, sameness_key
 from handoff.text.secrets import redact
 from handoff.text.strings import clip, newline_of, size
 
-LAST, STATE, NEXT, KEEP = "Last session", "Current state", "Next", "Keep in mind"
+GOAL, LAST, STATE, NEXT, KEEP = "Goal", "Last session", "Current state", "Next", "Keep in mind"
 OUR_KEYS = ("format", "entry", "updated", "agent", "author", "branch", "commit", "hashes")
 # Lists of short hashes. In `meta` each has a key of its own; in the file they share the line `hashes`.
-HASH_KEYS = ("last", "state", "facts", "added", "closed")
+HASH_KEYS = ("last", "state", "facts", "added", "closed", "goal", "plain", "by")
+# What a merge could not place. It stays under this heading until the next `end` puts it into the log.
+UNPLACED = "From the other branch"
 _MOST_ADDED = 8
 # Enough closed tasks to outlast a branch, and few enough for one line.
 _MOST_CLOSED = 40
 _LEAST_LAST_BYTES = 300
-_KEEP_OVERHEAD = 85  # the heading, the pointer and the front matter key
-_FACT_OVERHEAD = 10  # the bullet, the line end and the hash
+_KEEP_OVERHEAD = 95  # the heading, the pointer and the front matter key
+_FACT_OVERHEAD = 4  # the bullet and the line end
+_HASH_OVERHEAD = 6
+
+
+class OwnSection(NamedTuple):
+    """A section of the user's, which every rewrite leaves where it is."""
+
+    text: str  # with its heading, if it has one
+    below: str  # the name of our section above it; empty at the top
+
+    @property
+    def heading(self) -> str:
+        return self.text.partition("\n")[0] if self.text.startswith("#") else ""
 
 
 class Handoff(NamedTuple):
@@ -30,10 +46,14 @@ class Handoff(NamedTuple):
     tasks: list[str]
     ticked: list[str]  # tasks that someone has checked off in the file
     keep: list[str]
-    other: list[str]  # whatever else has been written in
+    own: list[OwnSection]
+    other: list[str]  # text that has no place here, and goes into the log
     user_meta: str  # front matter lines that are not ours
     keep_lines: list[int]  # where the Keep in mind section starts and ends
     problem: str = ""
+    can_splice: bool = True  # Keep in mind can be replaced on its own
+    goal: str = ""
+    title: str = "Handoff"
 
     @property
     def is_ours(self) -> bool:
@@ -55,24 +75,9 @@ class Handoff(NamedTuple):
         found = (re.fullmatch(r"(\w{5})([0-9a-f]{1,10})", token) for token in self.meta.get("added", "").split())
         return {token[1]: int(token[2], 16) for token in found if token}
 
-    @property
-    def has_edited_last(self) -> bool:
-        return bool(self.last) and key_of(self.last) != self.meta.get("last")
-
-    @property
-    def has_edited_state(self) -> bool:
-        return bool(self.state) and key_of(self.state) != self.meta.get("state")
-
-    def with_last(self, text: str, is_edited: bool = False) -> "Handoff":
-        """Set Last session. Text that is not edited comes from the log, so a rewrite may drop it."""
-        return self._replace(last=text, meta=self.meta | {"last": "" if is_edited or not text else key_of(text)})
-
-    def with_state(self, text: str, is_edited: bool = False) -> "Handoff":
-        return self._replace(state=text, meta=self.meta | {"state": "" if is_edited or not text else key_of(text)})
-
     def with_tasks(self, tasks: list[str], added: dict[str, int], closed: list[str]) -> "Handoff":
         """Set the open tasks. `closed` has keys, newest first."""
-        still_open = set(map(key_of, tasks))
+        still_open = {key for task in tasks for key in keys_of(task)}
         newest = sorted((key for key in added if key in still_open), key=lambda key: (-added[key], key))
         hashes = {
             "added": " ".join(f"{key}{added[key]:x}" for key in newest[:_MOST_ADDED]),
@@ -80,11 +85,42 @@ class Handoff(NamedTuple):
         }
         return self._replace(tasks=tasks, meta=self.meta | hashes)
 
+    def is_generated(self, part: str, text: str) -> bool:
+        """Return whether we wrote this text as the "last", "state", "goal" or one of the "facts"."""
+        return not {*self.meta.get(part, "").split(), *self.meta.get("plain", "").split()}.isdisjoint(keys_of(text))
+
+    def is_edited(self, part: str) -> bool:
+        text = getattr(self, part)
+        return bool(text) and not self.is_generated(part, text)
+
+    def with_text(self, part: str, text: str, is_edited: bool = False) -> "Handoff":
+        """Set the "last", "state" or "goal". Text that is not edited comes from the log, so a rewrite may drop it."""
+        changed: dict[str, Any] = {
+            part: text,
+            "meta": self.meta | {part: "" if is_edited or not text else key_of(text)},
+        }
+        return self._replace(**changed)
+
+    @property
+    def label(self) -> str:
+        """Where and by whom the last `end` was run."""
+        return states.label_of(self.meta.get("branch", ""), self.meta.get("author") or self.meta.get("agent", ""))
+
+    @property
+    def states(self) -> dict[str, str]:
+        """The State by who wrote it. It has several parts if its writers did not see each other's."""
+        label = states.BY_HAND if self.is_edited("state") else unquote(self.meta.get("by", "")) or self.label
+        return states.labelled(self.state) or ({label: self.state} if self.state else {})
+
+    def with_states(self, texts: dict[str, str], is_edited: bool = False) -> "Handoff":
+        by = next(iter(texts)) if len(texts) == 1 and not is_edited else self.label
+        new = self.with_text("state", states.joined(texts), is_edited)
+        return new._replace(meta=new.meta | {"by": "" if by == self.label else quote(by, safe="()/")})
+
     @property
     def kept_by_hand(self) -> list[str]:
         """The lines under Keep in mind that we did not put there."""
-        ours = self.meta.get("facts", "").split()
-        return [line for line in self.keep if key_of(line) not in ours and not _is_pointer(line)]
+        return [line for line in self.keep if not self.is_generated("facts", line) and not _is_pointer(line)]
 
     def redacted(self) -> "Handoff":
         """Return a copy that may be written elsewhere: someone may have typed a credential into the file."""
@@ -92,17 +128,25 @@ class Handoff(NamedTuple):
         tasks, ticked, keep, other = lists
         meta = {key: redact(value) for key, value in self.meta.items() if key in OUR_KEYS + HASH_KEYS}
         last, state, user_meta = map(redact, (self.last, self.state, self.user_meta))
+        own = [section._replace(text=redact(section.text)) for section in self.own]
         return self._replace(
-            meta=meta, last=last, state=state, tasks=tasks, ticked=ticked, keep=keep, other=other, user_meta=user_meta
+            own=own,
+            goal=redact(self.goal),
+            meta=meta,
+            last=last,
+            state=state,
+            tasks=tasks,
+            ticked=ticked,
+            keep=keep,
+            other=other,
+            user_meta=user_meta,
         )
 
 
 def blank() -> Handoff:
-    return Handoff(meta={}, last="", state="", tasks=[], ticked=[], keep=[], other=[], user_meta="", keep_lines=[])
-
-
-def key_of(text: str) -> str:
-    return digest(sameness_key(text), 5)
+    return Handoff(
+        meta={}, last="", state="", tasks=[], ticked=[], keep=[], own=[], other=[], user_meta="", keep_lines=[]
+    )
 
 
 def _is_pointer(line: str) -> bool:
@@ -111,19 +155,32 @@ def _is_pointer(line: str) -> bool:
 
 def render(handoff: Handoff) -> str:
     boxes = {" ": handoff.tasks, "x": handoff.ticked}
-    sections = {
-        LAST: handoff.last,
-        STATE: handoff.state,
-        NEXT: "\n".join(markdown.bullet(task, f"- [{box}] ") for box, tasks in boxes.items() for task in tasks),
+    tasks = "\n".join(markdown.bullet(task, f"- [{box}] ") for box, tasks in boxes.items() for task in tasks)
+    ours = {
+        "": f"# {handoff.title}",
+        GOAL: handoff.goal and f"## {GOAL}\n\n{handoff.goal}",
+        **{
+            name: f"## {name}\n\n{text}".rstrip()
+            for name, text in ((LAST, handoff.last), (STATE, handoff.state), (NEXT, tasks))
+        },
+        KEEP: keep_section(handoff.keep),
     }
-    parts = ["# Handoff", *(f"## {name}\n{body}".rstrip() for name, body in sections.items())]
-    body = "\n\n".join(filter(None, [*parts, keep_section(handoff.keep), *handoff.other]))
+    parts = [
+        part for name, text in ours.items() for part in (text, *(own.text for own in handoff.own if own.below == name))
+    ]
+    parts += [f"## {UNPLACED}", *handoff.other] if handoff.other else []
     lines = ["format: 1", *(meta_line(key, handoff.meta.get(key, "")) for key in OUR_KEYS[1:-1]), _hashes_line(handoff)]
-    return "\n".join(filter(None, ["---", *lines, handoff.user_meta, "---", body])) + "\n"
+    front = "\n".join(filter(None, ["---", *lines, handoff.user_meta, "---"]))
+    return "\n\n".join(filter(None, [front, *parts])) + "\n"
 
 
 def _hashes_line(handoff: Handoff) -> str:
-    lists = {key: ",".join(handoff.meta.get(key, "").split()) for key in HASH_KEYS}
+    generated = [
+        text for part in ("goal", "last", "state") if (text := getattr(handoff, part)) and not handoff.is_edited(part)
+    ]
+    generated += [line for line in handoff.keep if handoff.is_generated("facts", line)]
+    meta = handoff.meta | {"plain": " ".join(key for text in generated for key in keys_of(text)[1:])}
+    lists = {key: ",".join(meta.get(key, "").split()) for key in HASH_KEYS}
     return meta_line("hashes", " ".join(f"{key}={hashes}" for key, hashes in lists.items() if hashes))
 
 
@@ -152,7 +209,11 @@ def meta_line(key: str, value: str) -> str:
 
 
 def keep_section(lines: list[str]) -> str:
-    return "\n".join([f"## {KEEP}", *map(markdown.bullet, lines)]) if lines else ""
+    return "\n".join([f"## {KEEP}\n", *map(markdown.bullet, lines)]) if lines else ""
+
+
+def _cost(fact: str) -> int:
+    return size(fact) + _FACT_OVERHEAD + _HASH_OVERHEAD * len(keys_of(fact))
 
 
 def with_facts(handoff: Handoff, facts: list[str], room: int) -> Handoff:
@@ -160,7 +221,7 @@ def with_facts(handoff: Handoff, facts: list[str], room: int) -> Handoff:
     shown = []
     room -= _KEEP_OVERHEAD
     for fact in facts:
-        if (cost := size(fact) + _FACT_OVERHEAD) <= room:
+        if (cost := _cost(fact)) <= room:
             shown.append(fact)
             room -= cost
     pointer = [f"…and {len(facts) - len(shown):,} more: `handoff facts`"] if len(shown) < len(facts) else []
@@ -170,12 +231,12 @@ def with_facts(handoff: Handoff, facts: list[str], room: int) -> Handoff:
 
 def fitted(handoff: Handoff, facts: list[str], budget: int) -> Handoff:
     """Return the handoff within its budget if it can be: facts and Last session give way, the rest never does."""
-    room = budget - _size_with_crlf(render(with_facts(handoff._replace(last=""), [], 0))) - 2
+    room = budget - _size_with_crlf(render(with_facts(handoff._replace(last=""), [], 0))) - 30
     reserve = _KEEP_OVERHEAD if facts else 0
-    wanted = reserve + sum(size(fact) + _FACT_OVERHEAD for fact in facts)
+    wanted = reserve + sum(_cost(fact) for fact in facts)
     last_room = max(room - min(wanted, room // 2), min(room - reserve, _LEAST_LAST_BYTES))
-    if not handoff.has_edited_last:
-        handoff = handoff.with_last(_trimmed(handoff.last, last_room, handoff.meta.get("entry", "")))
+    if not handoff.is_edited("last"):
+        handoff = handoff.with_text("last", _trimmed(handoff.last, last_room, handoff.meta.get("entry", "")))
     return with_facts(handoff, facts, room - _size_with_crlf(handoff.last))
 
 
@@ -197,7 +258,7 @@ def _trimmed(last: str, budget: int, entry: str) -> str:
             break
         kept.append(item)
         room -= _size_with_crlf(item) + 2
-    return "\n".join([*kept, pointer])
+    return "\n".join([*kept, pointer]) if len(kept) != 1 else f"{kept[0].rstrip()}\n\n{pointer}"
 
 
 def _splice_keep(text: str, old: Handoff, new: Handoff) -> str:
@@ -219,8 +280,11 @@ def _splice_keep(text: str, old: Handoff, new: Handoff) -> str:
 
 def with_renewed_facts(text: str, old: Handoff, facts: list[str], budget: int) -> str:
     """Return the file with only Keep in mind changed, unless Last session is ours and has to give some room back."""
+    rewritten = render(fitted(old, facts, budget)).replace("\n", newline_of(text.encode()).decode())
+    if not old.can_splice:
+        return rewritten
     renewed = with_facts(old, facts, budget - _size_with_crlf(_splice_keep(text, old, with_facts(old, [], 0))))
     is_crowded = len(renewed.meta["facts"].split()) < len(facts)
     if is_crowded and render(old) == text.replace("\r\n", "\n"):
-        return render(fitted(old, facts, budget)).replace("\n", newline_of(text.encode()).decode())
+        return rewritten
     return _splice_keep(text, old, renewed)

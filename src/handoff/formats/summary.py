@@ -1,7 +1,7 @@
 """What a session says about itself, from flags or from Markdown."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from handoff.errors import HandoffError
 from handoff.text.strings import clip, one_line, size
@@ -22,6 +22,10 @@ class Summary(NamedTuple):
     finished: tuple[str, ...] = ()  # ticked boxes: closed if they are open tasks
     notes: tuple[str, ...] = ()
     is_whole_list: bool = False  # `next` is the new list, not an addition to it
+    is_prose_list: bool = False  # but it came as sentences, which may be meant otherwise
+    goal: str | None = None
+    auto: bool = False  # write the entry from git, if there is nothing else
+    amend: bool = False
 
     @property
     def tells_of_work(self) -> bool:
@@ -29,12 +33,17 @@ class Summary(NamedTuple):
 
     @property
     def is_empty(self) -> bool:
-        return not any(self[:-1]) and self.state is None
+        return not any(self[: self._fields.index("is_prose_list")]) and self.state is None and self.goal is None
+
+    @property
+    def texts(self) -> list[str]:
+        return [
+            text for field in self for text in (field if isinstance(field, tuple) else [field]) if isinstance(text, str)
+        ]
 
     @property
     def size(self) -> int:
-        texts = (self.title, self.state or "", *(text for field in self if isinstance(field, tuple) for text in field))
-        return sum(len(text.encode(errors="replace")) for text in texts)
+        return sum(len(text.encode(errors="replace")) for text in self.texts)
 
     def mapped(self, change: Callable[[str], str]) -> "Summary":
         """Return the same summary with `change` applied to each text, and without those left blank."""
@@ -51,11 +60,14 @@ class Summary(NamedTuple):
         states = [state for state in (self.state, other.state) if state is not None]
         spare_title = (other.title,) if self.title and other.title not in ("", self.title) else ()
         lists = {name: value + getattr(other, name) for name, value in self._asdict().items() if type(value) is tuple}
-        return Summary(**lists)._replace(
+        flags: dict[str, Any] = {
+            name: value or getattr(other, name) for name, value in self._asdict().items() if type(value) is bool
+        }
+        return Summary(**lists, **flags)._replace(
             title=self.title or other.title,
             done=self.done + spare_title + other.done,
             state="\n\n".join(states) if states else None,
-            is_whole_list=self.is_whole_list or other.is_whole_list,
+            goal=other.goal if self.goal is None else self.goal,
         )
 
     def titled(self) -> "Summary":
@@ -66,25 +78,6 @@ class Summary(NamedTuple):
         if rest.strip():
             return self._replace(title=headline(first), done=(rest.strip(), *self.done))
         return self._replace(title=first.strip())
-
-    def as_markdown(self) -> str:
-        """Return a form that `end --file` reads again."""
-        lists = {
-            "Done": self.done,
-            "Decisions": self.decisions,
-            "Dead ends": self.dead_ends,
-            "Learned": self.learned,
-            "Next" if self.is_whole_list else "Tasks to add": self.next,
-            "Tasks to close": self.close,
-            "Closed": self.finished,
-        }
-        parts = [f"# {self.title}"] if self.title else []
-        for name, texts in lists.items():
-            if texts:
-                parts.append("\n".join([f"## {name}", *("- " + text.replace("\n", "\n  ") for text in texts)]))
-        parts += [f"## State\n{self.state}"] if self.state else []
-        parts += ["## Notes\n" + "\n\n".join(self.notes)] if self.notes else []
-        return "\n\n".join(parts) + "\n"
 
 
 def refuse_if_too_large(length: int, what: str = "summary") -> None:

@@ -4,90 +4,166 @@ import re
 from collections import defaultdict
 
 from handoff.formats import blocks
-from handoff.formats.blocks import Block, Item
+from handoff.formats.blocks import Block
+from handoff.formats.items import MARKER, Item, boxes_in, is_table, table_rows, with_status
+from handoff.formats.placeholders import is_placeholder, says_empty, says_list_stands, says_unchanged
 from handoff.formats.summary import Summary, refuse_if_too_large
-from handoff.formats.topics import says_only_its_topic, topic_of
+from handoff.formats.summary_layout import unwrapped, with_topics
+from handoff.formats.topics import is_plain_next, says_only_its_topic, topic_of
+from handoff.text import markdown
 from handoff.text.strings import clean
 
-_NOTHING = (
-    r"(?i)\W*(?:none|nothing(?: yet| else| left)?|n/?a|(?:특별히 |딱히 )?없(?:음|다|습니다)|(?:特に)?なし|暂?[无無])\W*"
-)
-_UNCHANGED = (
-    r"(?i)\W*(?:unchanged|no changes?|(?:the )?same(?: as (?:before|above|last time))?|as before"
-    r"|(?:변경|변동) ?(?:사항 )?없음|(?:이전과 )?동일|그대로|変更なし|[无無]变化|不变)\W*"
-)
-Parts = dict[str, list[str]]
+_LISTS = ("decisions", "dead_ends", "learned", "close", "closed")
+_OLD_GROUP = r"(?i)\W*(?:carried over|still open|existing|remaining)(?: tasks)?(?: from before)?\W*[:*]\W*"
+_PLUS = r"(?is).*?\b(?:plus|and also|additionally|in addition)\b[,:]? +(\w.*)"
 
 
 def parse_summary(text: str) -> Summary:
     refuse_if_too_large(len(text))
-    text = clean(text).strip("\n")
-    # Models like to hand over Markdown inside a fence.
-    wrapped = re.fullmatch(r"(`{3,})(?:markdown|md)\n(.*)\n\1\s*", text, re.DOTALL)
-    found = blocks.with_topics(blocks.sections(wrapped[2] if wrapped else text))
-    parts: Parts = defaultdict(list)
-    for index, (topic, section) in enumerate(found):
-        is_title = section.level == 1 or len(found) > 1 or not section.body
-        if index == 0 and section.heading and is_title and (topic is None or (topic == "title" and not section.body)):
-            parts["title"].append(section.heading)
-            _add_items("done", section.body, parts)
+    text, title, notes = unwrapped(clean(text))
+    reader = _Reader()
+    reader.parts["title"] += filter(None, [title])
+    reader.parts["notes"] += notes
+    found = with_topics(blocks.sections(text))
+    for index, (topic, block) in enumerate(found):
+        is_title = block.level == 1 or len(found) > 1 or not block.body
+        if index == 0 and block.heading and is_title and (topic is None or (topic == "title" and not block.body)):
+            reader.parts["title"].append(block.heading)
+            reader.add_loose(block.body)
         else:
-            _add_section(topic, section, parts)
-    # Only a real section can close tasks by leaving them out; a line that starts with `Next:` adds one.
-    lists = [section for topic, section in found if topic == "next" and not section.is_inline]
-    return Summary(
-        title="\n".join(parts["title"]),
-        done=tuple(parts["done"]),
-        decisions=tuple(parts["decisions"]),
-        dead_ends=tuple(parts["dead_ends"]),
-        learned=tuple(parts["learned"]),
-        state="\n\n".join(parts["state"]).strip() or None,
-        next=tuple(parts["added"] + parts["next"]),
-        close=tuple(parts["close"]),
-        finished=tuple(parts["closed"]),
-        notes=tuple(parts["notes"]),
-        is_whole_list=bool(lists) and not parts["unchanged"],
-    )
+            reader.add_section(topic, block)
+    return reader.summary()
 
 
-def _add_section(topic: str | None, section: Block, parts: Parts) -> None:
-    label = "" if not section.heading or says_only_its_topic(section.heading) else f"**{section.heading}**"
-    if section.heading and topic in (None, "notes"):
-        label = "" if section.heading.lower() == "notes" else f"**{section.heading}**"
-        parts["notes"].append(f"{label}\n{section.body}".strip("\n"))
-    elif topic in ("state", "title"):
-        if label or not re.fullmatch(_UNCHANGED, section.body[:80]):
-            parts[topic or ""].append(f"{label}\n{section.body}".strip("\n"))
-    else:
-        if label:
-            parts["done" if topic == "done" else "notes"].append(label)
-        _add_items(topic or "done", section.body, parts)
+class _Reader:
+    def __init__(self) -> None:
+        self.parts: dict[str, list[str]] = defaultdict(list)
+        self._has_list = self._has_prose = self._list_stands = False  # in a section that is plainly named Next
+
+    def summary(self) -> Summary:
+        parts = self.parts
+        return Summary(
+            title="\n".join(parts["title"]),
+            done=tuple(parts["done"]),
+            decisions=tuple(parts["decisions"]),
+            dead_ends=tuple(parts["dead_ends"]),
+            learned=tuple(parts["learned"]),
+            state="\n\n".join(parts["state"]).strip() or None,
+            next=tuple(dict.fromkeys(parts["next"])),
+            close=tuple(parts["close"]),
+            finished=tuple(dict.fromkeys(parts["closed"])),
+            notes=tuple(parts["notes"]),
+            is_whole_list=(self._has_list or self._has_prose) and not self._list_stands,
+            is_prose_list=self._has_prose and not self._has_list,
+        )
+
+    def add_section(self, topic: str | None, block: Block) -> None:
+        is_only_a_name = says_only_its_topic(block.heading) and topic_of(block.heading) in (topic, "next")
+        label = "" if not block.heading or is_only_a_name else f"**{block.heading}**"
+        if not block.heading:
+            self.add_loose(block.body)
+        elif topic in ("state", "title"):
+            if topic == "state" and says_unchanged(block.body) and not is_placeholder(block.body):
+                self._add_text("notes", f"**{block.heading}**", block.body)
+            elif label or not is_placeholder(block.body):
+                self._add_text(topic or "", label, block.body)
+        elif topic in ("next", "added") and topic_of(block.heading) is None and _names_a_task(block):
+            self._add_tasks(
+                markdown.bullet(f"{re.sub('^' + MARKER, '', block.heading)}\n{block.body}".strip()), topic == "next"
+            )
+        elif topic == "next" and block.is_inline:
+            self.parts["next"] += block.body.rstrip(".").split("; ")
+            self._has_prose, self._list_stands = True, self._list_stands or says_list_stands(block.body, leads_in=True)
+        elif topic in ("done", "next", "added", *_LISTS):
+            self.parts["done" if topic == "done" else "notes"] += filter(None, [label])
+            self._add_list(topic or "", block.body)
+        else:
+            self._add_text("notes", "" if block.heading.lower() == "notes" else f"**{block.heading}**", block.body)
+
+    def add_loose(self, body: str) -> None:
+        """Add text under no section. There, bullets that name topics may be the summary's sections."""
+        found = blocks.items(body)
+        are_sections = len({_labelled(item)[0] for item in found} - {None}) > 1
+        for item in found:
+            self._add_done(item, are_sections)
+
+    def _add_text(self, topic: str, label: str, body: str) -> None:
+        self.parts[topic].append(f"{label}\n{body}".strip("\n"))
+        self._add_boxes(body)
+
+    def _add_boxes(self, text: str) -> None:
+        tables = [item.text for item in blocks.items(text) if is_table(item.text)] if "|" in text else []
+        for box in boxes_in(text) + [row for table in tables for row in table_rows(table, needs_task_column=True)]:
+            if box.checked is not None:
+                self.parts["closed" if box.checked else "next"].append(box.text)
+
+    def _add_list(self, topic: str, body: str) -> None:
+        if topic in ("next", "added"):
+            self._add_tasks(body, is_new_list=topic == "next")
+            return
+        found = blocks.items(body)
+        has_list = any(item.listed for item in found)
+        for item in found:
+            if topic == "done" or item.checked is False:
+                self._add_done(item)
+            elif topic == "learned" and not item.listed and (has_list or item.text.endswith((":", "："))):
+                self.parts["notes"].append(item.text)
+            elif topic == "close" or not is_placeholder(item.text):
+                self.parts[topic].append(item.text)
+                self._add_boxes(item.text.partition("\n")[2])
+
+    def _add_tasks(self, body: str, is_new_list: bool) -> None:
+        found = blocks.tasks(body)
+        has_list = any(item.listed for item in found)
+        # With a group of the tasks that are carried over, one of new tasks does not say that the others stand.
+        has_old_group = any(re.fullmatch(_OLD_GROUP, item.text) for item in found[:-1] if not item.listed)
+        for item in found:
+            if has_old_group and not item.listed and len(item.text) < 30:
+                self.parts["notes"].append(item.text)
+                continue
+            stands = says_list_stands(item.text, leads_in=not item.listed and (not has_list or item is not found[-1]))
+            if is_placeholder(item.text) or says_empty(item.text):
+                self._has_list |= is_new_list and says_empty(item.text)
+                self._list_stands |= not says_empty(item.text) or len(found) > 1
+                continue
+            self._list_stands |= stands
+            if item.listed or not (has_list or stands or item.text.endswith((":", "："))):
+                self.parts["closed" if item.checked else "next"].append(item.text)
+                self._has_list |= is_new_list and item.listed
+                self._has_prose |= is_new_list and not item.listed
+            else:
+                self.parts["notes"].append(item.text)
+                self.parts["next"] += [plus[1]] if stands and (plus := re.fullmatch(_PLUS, item.text[:2000])) else []
+
+    def _add_done(self, item: Item, is_section: bool = False) -> None:
+        """Add an item to Done, or to the section that it names itself, as `- Dead end: a lock` does."""
+        topic, name, text = _labelled(item)
+        status = with_status(item)
+        # `- Status: 200 now` is something done, and must not replace the state.
+        if topic in ("state", "title", "close") and not is_section:
+            topic = None
+        if topic:
+            is_inline = not item.text.partition("\n")[0].rstrip("*_ ").endswith((":", "：", name))
+            is_list = topic == "next" and is_section and not is_inline and is_plain_next(name)
+            self.add_section("added" if topic == "next" and not is_list else topic, Block(name, blocks.LABEL, text))
+        elif status.checked is False:
+            self.parts["next"].append(status.text)
+        else:
+            self.parts["done"].append(item.text)
+            self.parts["closed"] += [status.text] if status.checked else []
+            self._add_boxes(item.text if not item.listed else item.text.partition("\n")[2])
 
 
-def _add_items(topic: str, body: str, parts: Parts) -> None:
-    found = blocks.tasks(body) if topic == "next" else blocks.items(body)
-    has_list = any(item.listed for item in found)
-    for item in found:
-        is_prose = not item.listed and (has_list or item.text.endswith((":", "：")))
-        if topic == "done":
-            _add_done(item, parts)
-        elif topic == "next" and re.fullmatch(_UNCHANGED, item.text[:80]):
-            parts["unchanged"].append(item.text)
-        elif topic in ("next", "learned") and is_prose:
-            parts["notes"].append(item.text)
-        elif not re.fullmatch(_NOTHING, item.text[:80]):
-            parts["closed" if item.checked and topic == "next" else topic].append(item.text)
+def _names_a_task(block: Block) -> bool:
+    """Return whether a subheading of Next is itself a task, with details below it, and no name for a group."""
+    has_list = re.search(rf"(?m)^{MARKER}|^\|", block.body) is not None
+    return not has_list or (re.match(r"\d+[.)] ", block.heading) is not None and len(block.heading.split()) > 3)
 
 
-def _add_done(item: Item, parts: Parts) -> None:
-    """Add an item to Done, or to the section that it names itself, as `- Dead end: a lock` does."""
+def _labelled(item: Item) -> tuple[str | None, str, str]:
+    """Return the topic that a bullet names at its start, that name, and the text that follows."""
     first, _, rest = item.text.partition("\n")
-    name, inline = (blocks.split_label(first) if item.listed else None) or ("", "")
-    topic = topic_of(name) if says_only_its_topic(name) and (inline or rest) else None
-    # `- Status: 200 now` is something done, and must not replace the state.
-    if topic is None or (topic in ("state", "title", "close") and not first.startswith("**")):
-        parts["done"].append(item.text)
-    elif inline or topic in ("state", "title", "notes"):
-        parts[topic].append(f"{inline}\n{rest}".strip())
-    else:
-        parts[topic] += [inner.text for inner in blocks.items(rest)]
+    name, inline = blocks.split_label(first) or (first if re.match(MARKER, rest.lstrip("\n")) else "", "")
+    if not item.listed or item.checked is not None or not (inline or rest) or not says_only_its_topic(name):
+        return None, "", ""
+    return topic_of(name), name, f"{inline}\n{rest}".strip("\n")

@@ -22,11 +22,14 @@ from handoff.text.ids import digest, make_id
 from handoff.text.strings import LazyPattern, clean
 
 _HIDDEN_LINE = LazyPattern(rb"\n<!-- handoff (id=([a-z0-9]{4,32})[^<>\n]*)-->")
-_HEADING = LazyPattern(rb"#+ +(?:(\d{4}-\d\d-\d\d)(?: (\d\d:\d\d)(?: ([+-]\d\d:\d\d))?)? *(?:\xe2\x80\x94|-|:)?)?(.*)")
+_HEADING = LazyPattern(
+    rb"#+ +(?:(\d{4}-\d\d-\d\d)(?: +(\d\d:\d\d)(?: +([+-]\d\d:\d\d))?)? *(?:\xe2\x80\x94|-|:)?)?(.*)"
+)
 _SECONDS = LazyPattern(rb" s=([0-5]?\d) ")
 _NEWER_BYTES = 48 * 1024
 _CUT_STEP = 96 * 1024
-_FOREIGN_HEADING = LazyPattern(rb"\n#(?:#? |#{2,3} \[?\d{4}[-./]\d)")
+_ODD_SPACE = rb"\t|\xc2\xa0|\xe3\x80\x80|\xe2\x80[\x80-\x8b\xaf]"
+_FOREIGN_HEADING = LazyPattern(rb"\n#(?:#?(?: |" + _ODD_SPACE + rb")|#{2,3} \[?\d{4}[-./]\d)")
 
 
 class Worklog:
@@ -38,11 +41,12 @@ class Worklog:
     ) -> None:
         self.data, self._locate = data, locate
         ours = list(_our_entries(data))
-        added, pieces = _added_by_hand(data, ours)
+        above, self.preamble_start = _above_the_mark(data, ours[0].start if ours else len(data))
+        added, pieces = _added_by_hand(data, ours, self.preamble_start)
         adopted, is_newest_first, top = _adopted(data, pieces, outline)
-        self.spans = _with_unique_ids(sorted(ours + added + adopted))
+        self.spans = _with_unique_ids(sorted(above + ours + added + adopted))
         self.runs_downward = not is_newest_first  # the hand-written part has its newest entry at the bottom
-        self.top = min(top, self.spans[0].start) if self.spans else top
+        self.top = min([top, *(span.start for span in self.spans[len(above) :][:1])])
         self._adopted_from = ours[-1].end if ours else 0
 
     @cached_property
@@ -131,7 +135,10 @@ def _our_heads(data: bytes) -> Iterator[Span]:
         while line_end and data[line_end - 1] in b" \r\n":
             line_end -= 1
         start = data.rfind(b"\n", 0, line_end) + 1
-        if heading := _HEADING.match(data, start, line_end):
+        heading = _HEADING.match(data, start, line_end)
+        if not heading or not heading[3]:
+            heading = _HEADING.match(re.sub(_ODD_SPACE, b" ", data[start:line_end]))
+        if heading:
             day, clock, zone, title = heading.groups(b"")
             if clock:
                 seconds = _SECONDS.search(hidden[1])
@@ -164,14 +171,24 @@ def _entry_end(data: bytes, start: int, limit: int) -> int:
     return limit
 
 
-def _added_by_hand(data: bytes, ours: list[Span]) -> tuple[list[Span], list[tuple[int, int]]]:
+def _above_the_mark(data: bytes, limit: int) -> tuple[list[Span], int]:
+    """Return the entries that someone has put above our title or its note, and the offset after the last of them."""
+    mark = data.find(ENTRIES_MARK, 0, min(limit, _NEWER_BYTES))
+    if mark < 0 or data.count(b"#", 0, mark) < 2:
+        return [], 0
+    title = data.rfind(b"\n# ", 0, mark) + 1
+    spans = _sections_in(data, 0, title) + _sections_in(data, title, mark, dated_only=True)
+    return spans, spans[-1].end if spans else 0
+
+
+def _added_by_hand(data: bytes, ours: list[Span], start: int) -> tuple[list[Span], list[tuple[int, int]]]:
     """Return entries written by hand above and between ours, and the stretches that are left to be read."""
     if not ours:
-        return [], [(0, len(data))]
+        return [], [(start, len(data))]
     preamble = data[: ours[0].start]
-    begin = preamble.find(ENTRIES_MARK)
+    begin = preamble.find(ENTRIES_MARK, start)
     added = _sections_in(data, max(begin, 0), len(preamble), dated_only=begin < 0)
-    pieces = [(0, added[0].start if added else len(preamble))]
+    pieces = [(start, added[0].start if added else len(preamble))]
     for upper, lower in pairwise(ours):
         if upper.end < lower.start:
             between = _sections_in(data, upper.end, lower.start)

@@ -1,6 +1,7 @@
 """The one line, if any, that each of git's hooks prints."""
 
 import re
+import shlex
 import sys
 
 from handoff.history.unrecorded import find_unrecorded
@@ -35,7 +36,7 @@ def before_push(memory: Memory) -> str:
     if unrecorded.commits:
         return f'unrecorded work ({in_brief(unrecorded)}); run `handoff end "Title" --commit` and push again'
     if behind := [name for name in memory.paths.git_names if name in dirty]:
-        names = " ".join(behind)
+        names = shlex.join(behind)
         return (
             f"{' and '.join(behind)} would stay behind on this machine; "
             f'run `git add {names} && git commit -m "Update the handoff"`'

@@ -127,7 +127,7 @@ class Memory:
         data, cut = self._log_file.data, len(self._newer.data)
         if cut == len(data):
             return [read(self._newer)]
-        preamble, older = data[: self._newer.top], memoryview(data)[cut:]
+        preamble, older = data[self._newer.preamble_start : self._newer.top], memoryview(data)[cut:]
         key = f"{len(older)} {crc32(older, crc32(preamble))}"
         return [read(self._newer), cache.get(self.project.store, key, lambda: read(Worklog(preamble + older)))]
 

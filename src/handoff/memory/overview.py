@@ -57,7 +57,7 @@ def survey(log: Worklog) -> Survey:
         format=max((marks.format for _, marks in ours), default=1),
         recent=[entry.redacted()._replace(location=Location()) for entry in islice(sessions, _RECENT)],
         accounts=[Account(marks, _beginning(log, span).byline.branch) for span, marks in working],
-        starts_by_hand=bool(log.spans) and not log.spans[0].hidden,
+        starts_by_hand=next((not span.hidden for span in log.spans if span.start >= log.top), False),
     )
 
 

@@ -17,3 +17,8 @@ def now() -> datetime:
             f"HANDOFF_NOW is not an ISO 8601 time: {setting!r}", "set it like 2026-03-01T09:00:00+09:00, or unset it"
         ) from None
     return (moment if moment.tzinfo else moment.astimezone()).replace(microsecond=0)
+
+
+def is_set() -> bool:
+    """Return whether someone has set the time. A machine's own clock that lags behind another's back-dates nothing."""
+    return bool(os.environ.get("HANDOFF_NOW", "").strip())

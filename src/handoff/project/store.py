@@ -10,12 +10,13 @@ from typing import Any
 
 from handoff.errors import HandoffError
 from handoff.project import files
+from handoff.project.config import CONFIG_NAME, HANDOFF_NAME, WORKLOG_NAME
 from handoff.project.git import Git
 from handoff.text.ids import digest
 
 STORE_NAME = ".handoff"
 _OUR_FILES = (
-    r"(?:cache|session|fired|staged|tmp|index|vectors|wired)-|(?:lock|sessions\.lock|origin|intent|allowed|untracked-at)$"
+    r"(?:cache|unredacted|session|fired|staged|tmp|index|vectors|wired)-|(?:lock|sessions\.lock|origin|intent|allowed|untracked-at)$"
     r"|hook-errors\.log$"
 )
 RESCUED_PREFIX = "rescued-"
@@ -92,10 +93,14 @@ class Store:
             self.delete(".gitignore")
             self.folder.rmdir()
 
+    def _is_in_use(self) -> bool:
+        return any(os.path.lexists(self.home.with_name(name)) for name in (CONFIG_NAME, HANDOFF_NAME, WORKLOG_NAME))
+
     def rescue(self, text: bytes) -> Path | None:
         """Keep a text that could not be recorded: here, or else in the temporary folder."""
         name = f"{RESCUED_PREFIX}{digest(text, 8)}.md"
-        for is_elsewhere in (False, True):
+        # Where handoff is not in use, no folder of ours should appear.
+        for is_elsewhere in (False, True) if os.path.lexists(self.home) or self._is_in_use() else (True,):
             with suppress(OSError, HandoffError):
                 path = _private_folder(self.home) / name if is_elsewhere else self.path(name)
                 files.write_new(path, text, durable=True)

@@ -5,18 +5,20 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from handoff.errors import HandoffError
-from handoff.formats.handoff_file import key_of
 from handoff.formats.marks import Kind
+from handoff.formats.placeholders import is_placeholder
 from handoff.formats.summary import Summary, refuse_if_too_large
-from handoff.formats.summary_reader import parse_summary
+from handoff.formats.task_names import key_of
+from handoff.formats.write import state_key
 from handoff.history.unrecorded import Unrecorded
 from handoff.history.wording import in_brief
 from handoff.memory.memory import Memory
 from handoff.project.project import Project
 from handoff.recording.attribution import Attribution, attribute
 from handoff.recording.end_plan import EndPlan, plan_end, summary_key
-from handoff.recording.rescue import keeping_summary
-from handoff.recording.writer import REDACTION_REMARK, Writer, safe, store, with_writer
+from handoff.recording.redaction import report_redaction, safe
+from handoff.recording.rescue import keeping_summary, understood
+from handoff.recording.writer import Writer, store, with_writer
 from handoff.sessions import registry
 from handoff.sessions.baseline import take_baseline
 from handoff.sessions.session import Caller, Session
@@ -40,32 +42,43 @@ class Ended(NamedTuple):
     handoff: str = ""
 
 
-def end_session(
-    memory: Memory, caller: Caller, flags: Summary, text: str = "", auto: bool = False, dry_run: bool = False
-) -> Ended:
+def end_session(memory: Memory, caller: Caller, flags: Summary, text: str = "", dry_run: bool = False) -> Ended:
     """Record the summary that `flags` and the Markdown in `text` make together."""
-    with keeping_summary(memory.project.store, flags, text, enabled=not dry_run):
-        summary = flags.joined(parse_summary(text)) if text.strip() else flags
+    with keeping_summary(memory.project.root, caller, flags, text, enabled=not dry_run):
+        summary, caller = understood(caller, flags, text)
         refuse_if_too_large(summary.size)
-        if summary.mapped(clean).is_empty and not auto:
+        if summary.mapped(clean).is_empty and not summary.auto:
             hint = 'say what happened, as in `handoff end "Title" --done "..."`, or use --auto'
             raise HandoffError("the summary is empty", hint)
-        remarks = [REDACTION_REMARK] * (summary.mapped(safe) != summary.mapped(clean))
-        summary = summary.mapped(safe).titled()
-        ended = with_writer(memory, caller, lambda writer: _end(writer, summary, auto, dry_run), dry_run)
-        return ended._replace(warnings=list(dict.fromkeys(remarks + ended.warnings)))
+        originals = summary.texts
+        summary = _without_placeholders(summary.mapped(safe)).titled()
+
+        def act(writer: Writer) -> Ended:
+            remarks = report_redaction(writer.memory, [*originals, writer.memory.handoff_text], dry_run)
+            return _end(writer._replace(remarks=writer.remarks + remarks), summary, dry_run)
+
+        return with_writer(memory, caller, act, dry_run)
 
 
-def _end(writer: Writer, summary: Summary, auto: bool, dry_run: bool) -> Ended:
+def _without_placeholders(summary: Summary) -> Summary:
+    """Drop what models put into an option only to fill it, such as `--state unchanged`. An empty text still clears."""
+    state, goal = (None if text and is_placeholder(text) else text for text in (summary.state, summary.goal))
+    next_, learned = (
+        tuple(text for text in texts if not is_placeholder(text)) for texts in (summary.next, summary.learned)
+    )
+    return summary._replace(state=state, goal=goal, next=next_, learned=learned)
+
+
+def _end(writer: Writer, summary: Summary, dry_run: bool) -> Ended:
     work = attribute(writer)
     ended = None if work.own or work.earlier else _as_repeat(writer, summary)
     if ended is None:
-        plan = plan_end(writer, summary, work, auto)
+        plan = plan_end(writer, summary, work)
         ended = _report(writer, plan, work, store(writer, plan.write, Kind.END, plan.ledger, dry_run).handoff)
     if writer.session and not dry_run:
         # Both files are written by now, so a full disk here must not be reported as a failed `end`.
         with suppress(OSError, HandoffError):
-            _close(writer.memory.project, writer.session, list(map(key_of, ended.closed)), work.left_out)
+            _close(writer.memory.project, writer.session, ended.closed, summary.state, work.left_out)
     return ended
 
 
@@ -76,17 +89,18 @@ def _as_repeat(writer: Writer, summary: Summary) -> Ended | None:
     if summary.is_empty and writer.entry.kind != Kind.NOTE:
         return nothing
     topmost, is_edited = writer.memory.topmost(), handoff.ticked or handoff.other or handoff.kept_by_hand
-    if is_edited or not topmost or topmost.marks.summary != summary_key(writer, summary, handoff.state, handoff.tasks):
+    if is_edited or not topmost or topmost.marks.summary != summary_key(writer, summary, handoff):
         return None
     return nothing._replace(id=topmost.id, title=topmost.title, repeated=True)
 
 
-def _close(project: Project, session: Session, closed: list[str], left_out: Unrecorded) -> None:
+def _close(project: Project, session: Session, closed: Sequence[str], state: str | None, left_out: Unrecorded) -> None:
     if not session.id:
         registry.close(project.store, session.caller)
         return
     baseline = session.baseline and take_baseline(project, left_out)
-    registry.update(project.store, session, lambda current: current.ended(closed, baseline, project.now))
+    tasks, states = list(map(key_of, closed)), [state_key(state)] if state else []
+    registry.update(project.store, session, lambda current: current.ended(tasks, states, baseline, project.now))
 
 
 def _report(writer: Writer, plan: EndPlan, work: Attribution, handoff: str) -> Ended:

@@ -6,20 +6,26 @@ from handoff.facts.fact_writer import FactWriter
 from handoff.facts.ledger import Ledger
 from handoff.formats import fact_line, handoff_file
 from handoff.formats.entry import FACTS_TITLE, Additions, Entry, Section
-from handoff.formats.handoff_file import key_of
+from handoff.formats.handoff_file import Handoff
 from handoff.formats.marks import Kind
 from handoff.formats.summary import Summary, headline
-from handoff.formats.write import Ending, TaskChanges, Write
+from handoff.formats.task_names import TaskList
+from handoff.formats.write import Ending, TaskChanges, Write, state_key
 from handoff.history.unrecorded import Unrecorded, account_for
 from handoff.history.wording import changes_lines, title_from_git
 from handoff.memory.memory import Memory
+from handoff.project import clock
 from handoff.recording.attribution import Attribution, reconstructed
 from handoff.recording.last_session import last_session
-from handoff.recording.tasks import task_changes
-from handoff.recording.writer import Writer, redaction_remarks, safe
+from handoff.recording.redaction import safe
+from handoff.recording.tasks import plan_tasks
+from handoff.recording.writer import Writer
 from handoff.text import markdown
-from handoff.text.ids import digest
-from handoff.text.strings import size
+from handoff.text.dates import timestamp_of
+from handoff.text.ids import digest, plain_key
+from handoff.text.strings import clip, count, listing, one_line, size
+
+_GOAL_BYTES = 1000
 
 
 class EndPlan(NamedTuple):
@@ -29,62 +35,91 @@ class EndPlan(NamedTuple):
     remarks: list[str]
 
 
-def plan_end(writer: Writer, summary: Summary, work: Attribution, auto: bool) -> EndPlan:
+def plan_end(writer: Writer, summary: Summary, work: Attribution) -> EndPlan:
     memory, old = writer.memory, writer.memory.handoff
     rebuilt = reconstructed(writer, work)
-    tasks, task_remarks = task_changes(memory, summary, writer.session)
-    closed, still_open = old.ticked + tasks.closed, tasks.applied_to(old.tasks)
-    state = _new_state(writer, summary, still_open)
+    is_back_dated = clock.is_set() and memory.project.now.timestamp() < timestamp_of(old.meta.get("updated"))
+    tasks, remarks = plan_tasks(
+        memory, summary._replace(is_whole_list=False) if is_back_dated else summary, writer.session
+    )
+    closed = old.ticked + tasks.closed
+    ending = Ending(tasks, None) if is_back_dated else _ending(writer, summary, tasks)
 
     facts = FactWriter(memory)
-    learned = facts.pin_added_by_hand() + [facts.state(facts.from_text(text)) for text in summary.learned]
+    learned = facts.log_added_by_hand() + facts.state_all(summary.learned)
     title = _title(writer.entry, summary, work.own or work.earlier, closed)
-    lost = _about_to_be_lost(memory, state)
+    lost = _about_to_be_lost(memory, ending, is_back_dated)
     additions = _additions(writer.entry, summary, title, tasks._replace(closed=closed)) | {
         Section.LEARNED: list(map(fact_line.render_line, learned)),
         Section.KEPT: [markdown.verbatim(safe(lost))] if lost.strip() else [],
         Section.CHANGES: changes_lines(work.own, writer.entry.body(Section.CHANGES)),
     }
-    marks = writer.marks(writer.entry, Kind.AUTO if auto and not summary.tells_of_work else Kind.END).with_work(
-        account_for(memory, work.own, work.left_out, writer.entry.marks),
-        summary_key(writer, summary, old.state if state is None else state, still_open),
+    after = Write([Entry(writer.entry.id, memory.project.now.isoformat(), byline=writer.byline)], ending).applied_to(
+        old
     )
-    entry = writer.entry_with(title, marks, additions)
+    marks = writer.marks(writer.entry, Kind.AUTO if summary.auto and not summary.tells_of_work else Kind.END)
+    account = account_for(memory, work.own, work.left_out, writer.entry.marks)
+    entry = writer.entry_with(title, marks.with_work(account, summary_key(writer, summary, after)), additions)
 
-    tells_of_work = summary.tells_of_work or bool(additions[Section.DONE]) or writer.entry.kind == Kind.NOTE
-    ending = Ending(last_session(writer, entry, tells_of_work, work.own or work.earlier), tasks, state)
-    remarks = facts.remarks + redaction_remarks(lost) + task_remarks
+    if is_back_dated:
+        remarks.append(f"{memory.paths.handoff.name} is newer than this entry, so only its tasks were changed")
+    else:
+        tells_of_work = summary.tells_of_work or bool(additions[Section.DONE]) or writer.entry.kind == Kind.NOTE
+        ending = ending._replace(last=last_session(writer, entry, tells_of_work, work.own or work.earlier))
+    remarks = facts.remarks + remarks + _remarks(memory, ending, entry.id, lost)
     return EndPlan(Write([entry, *rebuilt], ending), closed, ledger=facts.ledger, remarks=remarks)
 
 
-def summary_key(writer: Writer, summary: Summary, state: str, tasks: list[str]) -> str:
+def summary_key(writer: Writer, summary: Summary, outcome: Handoff) -> str:
     """Return a hash of who said what, and of the State and tasks that came of it."""
     who = (writer.byline.agent, writer.session.id if writer.session else "")
-    return digest(repr((who, summary) + (key_of(state), list(map(key_of, tasks)))), 6)  # noqa: RUF005
+    return digest(repr((who, summary, [plain_key(text) for text in (outcome.state, *outcome.tasks)])), 6)
 
 
-def _new_state(writer: Writer, summary: Summary, tasks: list[str]) -> str | None:
-    old = writer.memory.handoff
-    if summary.state is not None:
-        return markdown.escape(summary.state)
+def _ending(writer: Writer, summary: Summary, tasks: TaskChanges) -> Ending:
+    """Return what becomes of the tasks, the State and the Goal."""
+    old, seen = writer.memory.handoff, writer.session.states_seen if writer.session else None
+    state, goal = (None if text is None else markdown.escape(text) for text in (summary.state, summary.goal))
     if old.is_ours:
-        return None
-    # From a hand-written file, the state is carried over only if it leaves room for the rest.
-    fits = size(old.state) + sum(map(size, tasks)) <= writer.memory.project.config.handoff_bytes * 2 // 3
-    return markdown.escape(old.state) if fits else f"See `handoff show {writer.entry.id}`."
+        unseen = [] if seen is None or old.is_edited("state") else list(map(state_key, old.states.values()))
+        return Ending(
+            tasks, "", state=state, unseen_states=[key for key in unseen if key not in (seen or ())], goal=goal
+        )
+    # From a hand-written file, a part is carried over only if it leaves room for the rest.
+    room = writer.memory.project.config.handoff_bytes * 2 // 3 - sum(map(size, tasks.applied_to(old.tasks)))
+
+    def carried(text: str, most: int) -> str:
+        return markdown.escape(text) if size(text) <= most or not text else f"See `handoff show {writer.entry.id}`."
+
+    return Ending(
+        tasks,
+        "",
+        state=carried(old.state, room) if state is None else state,
+        goal=goal or carried(old.goal, _GOAL_BYTES),
+    )
 
 
-def _about_to_be_lost(memory: Memory, state: str | None) -> str:
+def _remarks(memory: Memory, ending: Ending, entry_id: str, lost: str) -> list[str]:
+    old, name = memory.handoff, memory.paths.handoff.name
+    remarks = [f"hand-written text from {name} is kept in the log: `handoff show {entry_id}`"] if lost.strip() else []
+    if not old.is_ours and lost.strip():
+        carried = [f'"{clip(one_line(task), 60)}"' for task in old.tasks if task not in ending.tasks.closed]
+        found = f"{count(len(carried), 'task')} carried over from it: {listing(carried, 15)}"
+        remarks.append(found if carried else "no open task was found in it; add any with --next")
+    if ending.state is not None and ending.unseen_states:
+        remarks.append("another session has written a State since your briefing; it stays beside yours")
+    return remarks
+
+
+def _about_to_be_lost(memory: Memory, ending: Ending, is_back_dated: bool) -> str:
     """Return the hand-written text that the rewrite does not carry over for certain."""
     old = memory.handoff
     if not old.is_ours:
         return memory.handoff_text
-    lost = list(old.other)
-    if old.has_edited_last:
-        lost.append(f"## {handoff_file.LAST}\n{old.last}")
-    if old.has_edited_state and state not in (None, old.state):
-        lost.append(f"## {handoff_file.STATE}\n{old.state}")
-    return "\n\n".join(lost)
+    new = {"goal": ending.goal, "last": None if is_back_dated else "", "state": ending.state}
+    headings = {"goal": handoff_file.GOAL, "last": handoff_file.LAST, "state": handoff_file.STATE}
+    replaced = [part for part, text in new.items() if old.is_edited(part) and text not in (None, getattr(old, part))]
+    return "\n\n".join([*old.other, *(f"## {headings[part]}\n{getattr(old, part)}" for part in replaced)])
 
 
 def _title(entry: Entry, summary: Summary, work: Unrecorded, closed: list[str]) -> str:
@@ -98,7 +133,12 @@ def _title(entry: Entry, summary: Summary, work: Unrecorded, closed: list[str]) 
         return entry.title
     if work:
         return title_from_git(work)
-    leads = [("Closed: ", closed), ("", [summary.state or ""]), ("Next: ", list(summary.next))]
+    leads = [
+        ("Closed: ", closed),
+        ("Goal: ", [summary.goal or ""]),
+        ("", [summary.state or ""]),
+        ("Next: ", list(summary.next)),
+    ]
     fallback = FACTS_TITLE if summary.learned else "No change"
     return next((headline(lead + texts[0]) for lead, texts in leads if texts and texts[0]), fallback)
 
@@ -109,16 +149,24 @@ def _additions(entry: Entry, summary: Summary, title: str, tasks: TaskChanges) -
     is_said_below = entry.title.removesuffix("…") in below or entry.kind == Kind.AUTO
     superseded = () if entry.title in (title, FACTS_TITLE) or is_said_below else (f"Earlier: {entry.title}",)
     # Ticked boxes that were never tasks are simply things done.
-    closed = set(map(key_of, tasks.closed))
-    ticked = tuple(text for text in summary.finished if key_of(text) not in closed)
+    closed, told = TaskList(tasks.closed), "\n".join((*summary.done, *summary.notes, summary.state or ""))
+    ticked = tuple(text for text in summary.finished if not closed.same(text) and text.partition(" (")[0] not in told)
     said = {Section.DONE: superseded + summary.done + ticked, Section.DECISIONS: summary.decisions}
     said[Section.DEAD_ENDS] = summary.dead_ends
     lists = {name: list(map(markdown.escape, texts)) for name, texts in said.items()}
     additions = {}
-    for name, texts in (lists | {Section.NEXT: tasks.added, Section.CLOSED: tasks.closed}).items():
+    for name, texts in (
+        lists | {Section.NEXT: [*tasks.added, *tasks.reworded.values()], Section.CLOSED: tasks.closed}
+    ).items():
         there = set(entry.items(name))
         additions[name] = [markdown.bullet(text) for text in texts if text not in there]
-    for name, texts in ((Section.STATE, [summary.state or ""]), (Section.NOTES, list(summary.notes))):
+    # A fact is one line, so one with a code block is kept whole as well.
+    notes = [*summary.notes, *(text for text in summary.learned if markdown.fenced_lines(text.split("\n")))]
+    for name, texts in (
+        (Section.GOAL, [summary.goal or ""]),
+        (Section.STATE, [summary.state or ""]),
+        (Section.NOTES, notes),
+    ):
         there_is = entry.body(name).endswith
         additions[name] = [text for text in map(markdown.escape, filter(None, texts)) if not there_is(text)]
     return additions

@@ -13,7 +13,8 @@ from handoff.formats.fact_line import FactLine
 from handoff.formats.marks import Kind
 from handoff.formats.write import Write
 from handoff.memory.memory import Memory
-from handoff.recording.writer import Writer, redaction_remarks, required, safe, store, with_writer
+from handoff.recording.redaction import report_redaction, safe
+from handoff.recording.writer import Writer, required, store, with_writer
 from handoff.sessions.session import Caller
 from handoff.text.strings import one_line
 
@@ -37,7 +38,7 @@ def remember(memory: Memory, caller: Caller, new: NewFact) -> Recorded:
         raise HandoffError(f"there is no kind {new.kind!r}", f"use one of {', '.join(fact_line.KINDS)}")
 
     def decide(facts: FactWriter) -> FactLine:
-        facts.remarks += redaction_remarks(new.text, new.reason)
+        facts.remarks += report_redaction(memory, [new.text, new.reason])
         replaced = facts.find(new.replaces) if new.replaces else None
         line = facts.from_text(required(new.text, "fact"))
         line = line._replace(
@@ -84,7 +85,7 @@ def _record(memory: Memory, caller: Caller, decide: Callable[[FactWriter], FactL
 
     def act(writer: Writer) -> Recorded:
         facts = FactWriter(writer.memory)
-        pinned, line = facts.pin_added_by_hand(), decide(facts)
+        pinned, line = facts.log_added_by_hand(), decide(facts)
         if isinstance(line, Fact):
             return Recorded(check_facts(writer.memory, [line])[0], [f"fact {line.id} was retired already"])
         learned = {Section.LEARNED: list(map(fact_line.render_line, [*pinned, line]))}

@@ -6,7 +6,8 @@ from handoff.formats.entry import LEADS, Entry, Section
 from handoff.formats.marks import Kind
 from handoff.history.unrecorded import Unrecorded
 from handoff.history.wording import title_from_git
-from handoff.recording.writer import Writer, safe
+from handoff.recording.redaction import safe
+from handoff.recording.writer import Writer
 from handoff.text import markdown
 from handoff.text.strings import clip
 
@@ -26,7 +27,7 @@ def last_session(writer: Writer, entry: Entry, tells_of_work: bool, from_git: Un
     lines = old.split("\n")
     dropped = [line for line in lines if line.startswith(_FROM_GIT)][: 1 - _MOST_FROM_GIT]
     added = f"{_FROM_GIT}{markdown.escape_inline(title_from_git(from_git))} (`handoff show {entry.id}`)"
-    return "\n".join([*(line for line in lines if line not in dropped), added])
+    return "\n".join([*(line for line in lines if line not in dropped), *[""] * (len(lines) == 1), added])
 
 
 def _digest_of(entries: list[Entry], with_changes: bool) -> str:
@@ -36,7 +37,8 @@ def _digest_of(entries: list[Entry], with_changes: bool) -> str:
     for name, lead in (LEADS | ({Section.CHANGES: ""} if with_changes else {})).items():
         lines += [lead + item for entry in entries for item in entry.items(name)]
     lines += filter(None, (_excerpt(entry.body(Section.NOTES)) for entry in entries))
-    return "\n".join([f"**{title}**", *(markdown.bullet(line) for line in dict.fromkeys(lines) if line != title)])
+    bullets = "\n".join(markdown.bullet(line) for line in dict.fromkeys(lines) if line != title)
+    return f"**{title}**\n\n{bullets}".rstrip()
 
 
 def _excerpt(notes: str) -> str:

@@ -8,7 +8,8 @@ from handoff.formats.marks import Kind
 from handoff.formats.summary import headline
 from handoff.formats.write import Write
 from handoff.memory.memory import Memory
-from handoff.recording.writer import Writer, redaction_remarks, required, store, with_writer
+from handoff.recording.redaction import report_redaction
+from handoff.recording.writer import Writer, required, store, with_writer
 from handoff.sessions.session import Caller
 from handoff.text import markdown
 
@@ -25,8 +26,9 @@ def add_note(memory: Memory, caller: Caller, text: str, kind: str) -> Noted:
         raise HandoffError(f"there is no kind of note {kind!r}", f"use one of {', '.join(_SECTIONS)}")
 
     def act(writer: Writer) -> Noted:
+        remarks = report_redaction(writer.memory, [text])
         store(writer, plan_note(writer, required(text, "note"), _SECTIONS[kind]), Kind.NOTE, ledger=None)
-        return Noted(writer.entry.id, writer.remarks + redaction_remarks(text))
+        return Noted(writer.entry.id, writer.remarks + remarks)
 
     return with_writer(memory, caller, act)
 

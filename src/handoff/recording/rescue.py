@@ -1,29 +1,56 @@
 """A summary that could not be recorded is never lost."""
 
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from handoff.errors import HandoffError
+from handoff.formats.saved_summary import Saved, parse_saved, render_saved
 from handoff.formats.summary import Summary
+from handoff.formats.summary_reader import parse_summary
+from handoff.project.git import Git
 from handoff.project.store import Store
-from handoff.text.secrets import redact
+from handoff.recording.redaction import safe
+from handoff.sessions.session import Caller
 from handoff.text.strings import clean
 
 
+def understood(caller: Caller, flags: Summary, text: str) -> tuple[Summary, Caller]:
+    """Return flags and Markdown as one summary, and whose it is: a saved one is still its first writer's."""
+    if saved := parse_saved(text):
+        return flags.joined(saved.summary), Caller(saved.agent or caller.agent, saved.session or caller.session)
+    return flags.joined(parse_summary(text)) if text.strip() else flags, caller
+
+
 @contextmanager
-def keeping_summary(store: Store, summary: Summary, text: str = "", enabled: bool = True) -> Iterator[None]:
-    """If the block fails, the summary and its Markdown are saved, and the error says where."""
+def keeping_summary(root: Path, caller: Caller, flags: Summary, text: str, enabled: bool = True) -> Iterator[None]:
+    """Save the summary if the block fails, and make the error say where. The config may be what failed."""
     try:
         yield
     except (Exception, KeyboardInterrupt) as error:
-        if not enabled or (summary.mapped(clean).is_empty and not text.strip()):
+        if not enabled or (flags.mapped(clean).is_empty and not text.strip()):
             raise
         if isinstance(error, KeyboardInterrupt):
             error = HandoffError("interrupted", "try again")
         elif not isinstance(error, HandoffError):
             reason = error.strerror if isinstance(error, OSError) else repr(error)
             error = HandoffError(f"could not write: {reason}", "mend that")
-        safe = redact(clean(f"{summary.as_markdown()}\n{text}")).strip() + "\n"
-        path = store.rescue(safe.encode())
-        where = f"is saved: `handoff end --file {path}`" if path else f"could not be saved, so here it is:\n{safe}"
-        raise HandoffError(error.message, f"{error.hint}. The summary {where}") from None
+        try:
+            summary, caller = understood(caller, flags, text)
+        except Exception:
+            summary = flags.joined(Summary(notes=(text,)))
+        raise saving(root, render_saved(Saved(summary.mapped(safe), *caller)).encode(), error) from None
+
+
+def saving(root: Path, summary: bytes, error: HandoffError) -> HandoffError:
+    """Save a summary, and return the error with the command that replays it."""
+    path = Store(root, Git(root)).rescue(summary)
+    if path is None:
+        return HandoffError(
+            error.message,
+            f"{error.hint}. The summary could not be saved, so here it is:\n{summary.decode(errors='replace')}",
+        )
+    return HandoffError(
+        error.message, f"{error.hint}. The summary is saved: `handoff end --file {shlex.quote(path.as_posix())}`"
+    )

@@ -15,13 +15,12 @@ from handoff.history.marking import author_key
 from handoff.memory.memory import Memory
 from handoff.project.files import ChangedMeanwhile
 from handoff.project.lock import locked
+from handoff.recording.redaction import safe
 from handoff.sessions import registry
 from handoff.sessions.session import Caller, Session
 from handoff.text.ids import make_id
-from handoff.text.secrets import displayed, redact
-from handoff.text.strings import clean
+from handoff.text.secrets import displayed
 
-REDACTION_REMARK = "a credential was replaced with [redacted]"
 _ATTEMPTS = 5
 T = TypeVar("T")
 
@@ -91,15 +90,6 @@ def store(writer: Writer, write: Write, kind: Kind, ledger: Ledger | None, dry_r
     standing_facts(after, facts)
     _ = after.overview
     return Stored(handoff, facts or [])
-
-
-def safe(text: str) -> str:
-    """Return text as it may be written: without control characters or credentials."""
-    return redact(clean(text))
-
-
-def redaction_remarks(*texts: str) -> list[str]:
-    return [REDACTION_REMARK] if any(safe(text) != clean(text) for text in texts) else []
 
 
 def required(text: str, what: str) -> str:

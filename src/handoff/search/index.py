@@ -9,8 +9,8 @@ from handoff import __version__
 from handoff.formats.entry import LEADS, Entry, Section, parse_byline
 from handoff.memory.memory import Memory
 from handoff.search.database import Progress
-from handoff.search.terms import terms
 from handoff.text import markdown
+from handoff.text.terms import terms
 
 # A passage's row number is its entry's, shifted by this, plus its own place in the entry.
 PASSAGE_BITS = 20

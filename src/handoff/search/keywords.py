@@ -10,7 +10,7 @@ from math import log
 from typing import NamedTuple
 
 from handoff.search.index import PASSAGE_BITS, IndexState
-from handoff.search.terms import terms
+from handoff.text.terms import terms
 
 _PASSAGE_WEIGHT = 1.25
 _PAIR_WEIGHT = 0.2

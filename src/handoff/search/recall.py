@@ -20,10 +20,10 @@ from handoff.search.keywords import Score
 from handoff.search.periods import Period, split_period
 from handoff.search.results import Hit, Results, excerpt, fact_ids
 from handoff.search.semantic import choose_model
-from handoff.search.terms import terms
 from handoff.text import markdown
 from handoff.text.ids import digest
 from handoff.text.strings import clean
+from handoff.text.terms import terms
 
 if TYPE_CHECKING:
     from handoff.search.vectors import Model

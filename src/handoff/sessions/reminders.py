@@ -19,7 +19,7 @@ def due_reminder(memory: Memory, session: Session) -> str:
     text = (
         f"{REMINDER_PREFIX} This session has unrecorded work ({in_brief(own)}). Record it now: "
         '`handoff end "Title" --done "..." --state "..." --next "..." --close N`. '
-        'If you learned something that will still matter, add `--learned "..."` and cite code as `path:10-20`.'
+        'If you learned something that will still matter, add `--learned "..."` and cite code in it as path:10-20.'
     )
     if session.asked_to_remember:
         text += ' The user asked you to remember something: store it with `handoff remember "..."`.'

@@ -42,6 +42,7 @@ class Session(NamedTuple):
     active_tick: int
     baseline: Baseline | None = None
     shown: Sequence[str] = ()  # the tasks of its briefing, in their order there
+    states_seen: Sequence[str] | None = None  # the keys of the States that it was shown or wrote
     closed_tasks: Sequence[str] = ()
     entries: Sequence[str] = ()  # the ids of those it wrote, oldest first
     by_hook: bool = False
@@ -99,8 +100,8 @@ class Session(NamedTuple):
     def measured(self, baseline: Baseline) -> "Session":
         return self._replace(baseline=self.baseline or baseline)
 
-    def briefed(self, tasks: list[str], now: datetime) -> "Session":
-        return self.touched(now)._replace(shown=tasks, awaits_briefing=False)
+    def briefed(self, tasks: list[str], states: list[str], now: datetime) -> "Session":
+        return self.touched(now)._replace(shown=tasks, states_seen=states, awaits_briefing=False)
 
     def was_reminded(self, now: datetime) -> "Session":
         return self._replace(reminded=now.timestamp())
@@ -112,10 +113,11 @@ class Session(NamedTuple):
             asked_to_remember=self.asked_to_remember and kind != Kind.FACTS,
         )
 
-    def ended(self, closed_tasks: list[str], baseline: Baseline | None, now: datetime) -> "Session":
+    def ended(self, closed_tasks: list[str], states: list[str], baseline: Baseline | None, now: datetime) -> "Session":
         closed = [*self.closed_tasks, *closed_tasks]
+        seen = None if self.states_seen is None else [*self.states_seen, *states]
         return self.touched(now)._replace(
-            has_ended=True, asked_to_remember=False, closed_tasks=closed, baseline=baseline
+            has_ended=True, asked_to_remember=False, closed_tasks=closed, states_seen=seen, baseline=baseline
         )
 
 
@@ -132,5 +134,8 @@ def renewed(earlier: Session | None, caller: Caller, now: datetime) -> Session:
         return earlier._replace(agent=earlier.agent or caller.agent)
     # The conversation goes on, so the model still has its old briefing and the numbers in it.
     return new_session(caller, now)._replace(
-        agent=caller.agent or earlier.agent, shown=earlier.shown, by_hook=earlier.by_hook
+        agent=caller.agent or earlier.agent,
+        shown=earlier.shown,
+        states_seen=earlier.states_seen,
+        by_hook=earlier.by_hook,
     )

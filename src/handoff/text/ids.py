@@ -1,6 +1,7 @@
 """Ids, and the short hashes that know a text again."""
 
 import os
+import re
 import unicodedata
 
 # hashlib gives this same function, but loads OpenSSL first, which is a tenth of a hook's time.
@@ -14,6 +15,14 @@ def sameness_key(text: str) -> str:
     """Return a key that ignores case, spacing, escapes, bold and final punctuation."""
     folded = unicodedata.normalize("NFKC", text).casefold().replace("\\", "").replace("**", "")
     return "".join(folded.split()).rstrip(".!?;:,。") or folded
+
+
+def plain_key(text: str) -> str:
+    """Return a `sameness_key` that also ignores what formatters change: emphasis, list markers and table rules."""
+    if re.search(r"[*_+|<]|\d[.)] ", text):
+        text = re.sub(r"(?m)^(\s*)(?:[*+]|\d+[.)])(?= )", r"\1-", text.replace("\\", ""))
+        text = re.sub(r"\*|(?<![^\W_])_+|_+(?![^\W_])|(?<=\|) *:?-+:? *|<(?=https?:)|(?<=\S)>(?!\S)", "", text)
+    return sameness_key(text)
 
 
 def base32(number: int, length: int) -> str:

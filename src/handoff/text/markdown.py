@@ -16,6 +16,10 @@ _STRUCTURE = (
     r"^([ \t>]*(?:(?:[-*+]|\d{1,9}[.)]|\[[ x]\])[ \t][ \t>]*){0,12})(\\*)"
     r"(?=#{1,6}(?:\s|$)|```|~~~|<[!?]|</?[A-Za-z][\w-]*(?:[\s>]|$)|<{7}|-+\s*$|=+\s*$)"
 )
+_FRONT_MATTER = LazyPattern(
+    r"---[ \t]*\r?\n(?:#[^#\n][^\n]*\n)*(?P<key>[\w-]+:)[^\n]*\n(?:(?:[\w-]+:|[ \t]|- |#[^#\n])[^\n]*\n|\r?\n){0,200}?"
+    r"(?P<closing>---)[ \t]*(?:\r?\n|\Z)"
+)
 _CONFLICT = r"^()(\\*)(?=<{7})"
 _OUR_COMMENT = r"(<!-- )(\\*)(?=handoff)"
 # Each unclosed fence costs a scan to the end of the text, so only this many are tried.
@@ -39,6 +43,19 @@ def fenced_lines(lines: list[str]) -> set[int]:
                 inside.update(range(number, last + 1))
                 number = last
         number += 1
+    return inside
+
+
+def comment_lines(lines: list[str]) -> set[int]:
+    """Return the numbers of the lines in well-closed comments that start a line."""
+    inside: set[int] = set()
+    fenced, opened = fenced_lines(lines), None
+    for number, line in enumerate(lines):
+        if line.startswith("<!--") and number not in fenced:
+            opened = number
+        if opened is not None and "-->" in line:
+            inside.update(range(opened, number + 1))
+            opened = None
     return inside
 
 
@@ -121,3 +138,27 @@ def verbatim(text: str) -> str:
     """Return the text in a fence that nothing in it can close."""
     fence = "`" * max(3, _longest_backticks(text) + 1)
     return escape(f"{fence}markdown\n{text.rstrip(chr(10))}\n{fence}")
+
+
+def with_plain_headings(lines: list[str]) -> list[str]:
+    """Return the lines with ordinary spaces in their headings. Pasted text often has no-break or wide ones."""
+    fenced = fenced_lines(lines)
+    found = (
+        n not in fenced and re.match(r" {0,3}(#{1,6}(?=[\s\u200b])|##+(?=[^\W\d]))(.*)", line)
+        for n, line in enumerate(lines)
+    )
+    return [
+        f"{heading[1]} {' '.join(heading[2].replace(chr(0x200B), ' ').split())}".rstrip() if heading else line
+        for heading, line in zip(found, lines, strict=True)
+    ]
+
+
+def front_matter_end(text: str) -> int:
+    """Return the offset after a text's front matter, or 0.
+
+    Front matter opens the text, stands between two rules, starts with a key, and has only YAML's kinds of line.
+    If another rule is followed by the same key, it is the first of a series of blocks instead.
+    """
+    found = _FRONT_MATTER.match(text)
+    is_series = found and re.search(rf"(?m)^---+\s*^{re.escape(found['key'])}", text[found.start("closing") :])
+    return found.end() if found and not is_series else 0

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -59,7 +60,11 @@ def examine(memory: Memory) -> list[Diagnosis]:
         findings.append(Diagnosis(NOTE, "agents", "none has hooks here", fix="run `handoff init --agent NAME`"))
     for name in memory.project.store.names(RESCUED_PREFIX):
         path = memory.project.store.path(name)
-        findings.append(Diagnosis(NOTE, "summary", "a failed `end` saved one", fix=f"run `handoff end --file {path}`"))
+        findings.append(
+            Diagnosis(
+                NOTE, "summary", "a failed `end` saved one", fix=f"run `handoff end --file {shlex.quote(str(path))}`"
+            )
+        )
     return findings
 
 

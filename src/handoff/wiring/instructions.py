@@ -9,7 +9,7 @@ from handoff.project.templates import template
 from handoff.wiring import marked_block
 from handoff.wiring.parts import BlockPart
 
-_IMPORT = "@AGENTS.md\n"
+_IMPORT = "@AGENTS.md\n\n"
 
 
 class InstructionPart(BlockPart):
@@ -30,8 +30,19 @@ class InstructionPart(BlockPart):
         # The mere presence of a CLAUDE.md makes Claude Code skip AGENTS.md.
         is_new_claude = text is None and self.path().name == "CLAUDE.md" and not self._is_shared()
         imports = _IMPORT if is_new_claude or (old and _IMPORT.strip() in old[0]) else ""
+        # A file that imports AGENTS.md gets the whole block from there.
+        has_import = imports or (
+            self.path().name != "AGENTS.md"
+            and not self._is_shared()
+            and re.search(r"(?m)^@(?:\./)?AGENTS\.md\s*$", text or "")
+        )
         config = self.project.config
-        self.block = template("instructions.md", handoff=config.handoff, worklog=config.worklog, imports=imports)
+        self.block = template(
+            "pointer.md" if has_import else "instructions.md",
+            handoff=config.handoff,
+            worklog=config.worklog,
+            imports=imports,
+        )
         return super().install(text)
 
     def _is_shared(self) -> bool:

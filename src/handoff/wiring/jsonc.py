@@ -96,7 +96,10 @@ def _dumped(text: str, value: Any, margin: str | None) -> str:
     if margin is None:
         return json.dumps(value)
     unit = re.search(r'\n([ \t]+)"', text)
-    return json.dumps(value, indent=unit[1] if unit else "  ").replace("\n", _newline(text) + margin)
+    dumped = json.dumps(value, indent=unit[1] if unit else "  ")
+    # Prettier puts a short list of texts on one line.
+    dumped = re.sub(r'\[\s+"\w+"(?:,\s+"\w+"){0,2}\s+\]', lambda found: json.dumps(json.loads(found[0])), dumped)
+    return dumped.replace("\n", _newline(text) + margin)
 
 
 def _newline(text: str) -> str:

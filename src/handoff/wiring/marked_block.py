@@ -6,6 +6,7 @@ two where the file was there already, and none where the file had no final line 
 
 import re
 
+from handoff.text.ids import plain_key
 from handoff.text.strings import newline_of
 
 _BLOCK = re.compile(
@@ -30,6 +31,9 @@ def with_block(text: str | None, block: str, at: int) -> str:
     newline = newline_of(text.encode()).decode()
     block = block.rstrip("\n").replace("\n", newline)
     if found := find_block(text):
+        # A formatter may have been over it, and putting it back would only start a fight.
+        if block.startswith("<!--") and plain_key(found[0]) == plain_key(block):
+            return text
         return text[: found.start()] + block + text[found.end() :]
     if at == len(text) and text and not text.endswith("\n"):
         return text + newline + block

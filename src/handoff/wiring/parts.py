@@ -1,6 +1,7 @@
 """A part of the wiring is one thing in one file. A plan collects what the parts would change."""
 
 import os
+import re
 from abc import ABC, abstractmethod
 from contextlib import suppress
 from pathlib import Path
@@ -78,10 +79,15 @@ class OwnFilePart(Part):
     def install(self, text: str | None) -> str | None:
         if text is not None and not self._is_ours(text):
             raise ValueError("it is not the file that we wrote")
-        return text if text and text.replace("\r\n", "\n") == self._text else self._text
+        return text if text and _without_layout(text) == _without_layout(self._text) else self._text
 
     def remove(self, text: str) -> str | None:
         return None if self._is_ours(text) else text
+
+
+def _without_layout(code: str) -> str:
+    """Return code without what formatters add, remove and swap."""
+    return re.sub(r"""[\s,;()'"]""", "", code)
 
 
 class JsonPart(Part):

@@ -9,8 +9,11 @@ from handoff.cli.options import DryRun, Json, SessionId, Writer
 from handoff.cli.summary_input import edit_summary, read_markdown
 from handoff.formats.summary import Summary
 from handoff.memory.memory import open_memory
+from handoff.project.project import find_root
 from handoff.recording.committing import commit_if_wanted
 from handoff.recording.end import Ended, end_session
+from handoff.recording.rescue import keeping_summary
+from handoff.sessions.session import Caller
 
 Texts = list[str] | None
 
@@ -23,7 +26,10 @@ def command(
     decision: Annotated[Texts, typer.Option("--decision", metavar="TEXT", help="A decision, and why.")] = None,
     dead_end: Annotated[Texts, typer.Option("--dead-end", metavar="TEXT", help="What did not work.")] = None,
     learned: Annotated[
-        Texts, typer.Option("--learned", metavar="TEXT", help="A fact; cite code as `path:10-20`.")
+        Texts, typer.Option("--learned", metavar="TEXT", help="A fact; cite code as path:10-20.")
+    ] = None,
+    goal: Annotated[
+        str | None, typer.Option("--goal", metavar="TEXT", help="Set the goal, which stays until changed.")
     ] = None,
     state: Annotated[str | None, typer.Option("--state", metavar="TEXT", help="Replace the current state.")] = None,
     next_: Annotated[Texts, typer.Option("--next", metavar="TEXT", help="Add a task.")] = None,
@@ -41,7 +47,7 @@ def command(
 ) -> None:
     """Record the session in the log, and rewrite the handoff.
 
-    The summary comes from the options (all but --state can be repeated), from Markdown on stdin or
+    The summary comes from the options (all but --goal and --state can be repeated), from Markdown on stdin or
     in --file, or from both. With none of these, a terminal opens $EDITOR.
     """
     summary = Summary(
@@ -53,12 +59,16 @@ def command(
         state=state,
         next=tuple(next_ or ()),
         close=tuple(close or ()),
+        goal=goal,
+        auto=auto,
     )
-    memory = open_memory()
-    text = read_markdown(memory, file, has_flags=auto or not summary.is_empty)
+    root = find_root(Path.cwd())
+    text = read_markdown(root, file, has_flags=auto or not summary.is_empty)
+    with keeping_summary(root, Caller(agent or "", session or ""), summary, text or "", enabled=not dry_run):
+        memory = open_memory()
     if text is None:
         summary = edit_summary(memory)
-    ended = end_session(memory, identify(memory.project.store, agent, session), summary, text or "", auto, dry_run)
+    ended = end_session(memory, identify(memory.project.store, agent, session), summary, text or "", dry_run)
     output.remark_all(ended.warnings)
     if dry_run:
         _preview(ended, as_json)

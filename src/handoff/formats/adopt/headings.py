@@ -5,13 +5,14 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from handoff.formats.adopt.titles import leads_with_date
+from handoff.text import markdown
 from handoff.text.dates import WrittenDate, find_date
 from handoff.text.strings import LazyPattern, clean
 
 _MARK = LazyPattern(
-    rb"\n {0,3}(?:(#{1,6})(?:[ \t]|\xc2\xa0|(?=\d{4}[-./\d])|(?<=##)(?=[^\s#]))|(`{3,}|~{3,})|(<!--))([^\n]*)"
+    rb"\n {0,3}(?:(#{1,6})(?:[ \t]|\xc2\xa0|\xe3\x80\x80|\xe2\x80[\x80-\x8b\xaf]|(?=\d{4}[-./\d])|(?<=##)(?=[^\s#]))"
+    rb"|(`{3,}|~{3,})|(<!--))([^\n]*)"
 )
-_FRONT_MATTER = LazyPattern(rb"---[ \t]*\r?\n(?:(?:[\w-]+:|[ \t]|- |#[^#\n])[^\n]*\n|\r?\n){1,60}?---[ \t]*\r?\n")
 # A fence is judged by this many marks ahead, which keeps the scan linear.
 _LOOK_AHEAD = 400
 
@@ -52,8 +53,8 @@ def read_line(raw: bytes) -> tuple[str, WrittenDate | None]:
 
 
 def skeleton_of(data: bytes) -> Skeleton:
-    front = _FRONT_MATTER.match(data)
-    body_start = front.end() if front and b"\nTask" not in front[0] else 0
+    # In Latin-1, an offset in the text is the same offset in the bytes.
+    body_start = markdown.front_matter_end(data[:65536].decode("latin-1")) if data.startswith(b"---") else 0
     # The newline put in front makes a match's start the offset of its line in `data`.
     marks = list(_MARK.finditer(b"\n" + data, body_start))
     headings: list[Heading] = []

@@ -1,22 +1,23 @@
 """Joins two versions of HANDOFF.md three ways, a section at a time."""
 
-import re
+from collections.abc import Callable
 from itertools import zip_longest
-from typing import TypeVar
 
-from handoff.formats import handoff_file
-from handoff.formats.conflicts import Merged, Sides, conflict_line, marked
+from handoff.formats import handoff_file, states
+from handoff.formats.conflicts import Merged, Sides, conflict_line
 from handoff.formats.entry import FORMAT
-from handoff.formats.handoff_file import Handoff, key_of
+from handoff.formats.handoff_file import Handoff, OwnSection
 from handoff.formats.handoff_reader import parse_handoff
 from handoff.formats.merge.log import TextMerge
+from handoff.formats.task_names import TaskList, key_of, keys_of, task_key
 from handoff.text import markdown
 from handoff.text.dates import timestamp_of
+from handoff.text.ids import plain_key
 from handoff.text.strings import size
+from handoff.text.terms import likeness
 
-_LABELLED = re.compile(r"\*\*([^\n]+? \([^\n]*?\)):\*\*\s?(.*)", re.DOTALL)
-_BY_HAND = "edited (by hand)"
-T = TypeVar("T")
+_REWORDED = 0.5
+_MOST_COMPARED = 100
 
 
 def merge_handoffs(sides: Sides, merge_text: TextMerge, budget: int) -> Merged:
@@ -28,6 +29,8 @@ def merge_handoffs(sides: Sides, merge_text: TextMerge, budget: int) -> Merged:
         return merge_text(sides)
 
     def join_text(before: str, mine: str, other: str) -> str:
+        if (only_change := _pick(before, mine, other)) is not None:
+            return only_change
         texts = (f"{text}\n".lstrip("\n").encode() for text in (before, mine, other))
         return merge_text(Sides(*texts)).data.decode().strip("\n")
 
@@ -36,30 +39,42 @@ def merge_handoffs(sides: Sides, merge_text: TextMerge, budget: int) -> Merged:
     last, spare = _last_session(base, newer, older)
     if not older.is_ours:
         spare = _added_lines(sides.base.decode(), (sides.ours if older is ours else sides.theirs).decode())
-    state = _state(base, newer, older)
-    if state is None:
-        state = join_text(base.state, ours.state, theirs.state)
-    merged = _with_tasks(newer, base, ours, theirs)
-    merged = merged.with_last(last, any(side.has_edited_last and side.last == last for side in (ours, theirs)))
-    # Text by hand is not in the log yet, and has to stay marked so.
-    edited = [side.state for side in (ours, theirs) if side.has_edited_state]
-    merged = merged.with_state(state, any(text != base.state or text == state for text in edited))
-    keep = _three_way(base.keep, newer.keep, older.keep)
-    generated = f"{ours.meta.get('facts', '')} {theirs.meta.get('facts', '')}"
-    user_meta = _pick(base.user_meta, newer.user_meta, older.user_meta)
+    both = {key: f"{ours.meta.get(key, '')} {theirs.meta.get(key, '')}" for key in ("facts", "plain")}
+    merged = _with_tasks(newer._replace(meta=newer.meta | both), base, ours, theirs)
+    merged = merged.with_text(
+        "last", last, any(side.is_edited("last") and side.last == last for side in (ours, theirs))
+    )
+    for part in ("state", "goal"):
+        texts = _side_by_side(part, base, newer, older)
+        if texts is None:
+            texts = {states.BY_HAND: join_text(*(getattr(side, part) for side in (base, ours, theirs)))}
+        # Text by hand is not in the log yet, and has to stay marked so.
+        edited = [getattr(side, part) for side in (ours, theirs) if side.is_edited(part)]
+        is_edited = any(text != getattr(base, part) or text == states.joined(texts) for text in edited)
+        merged = (
+            merged.with_states(texts, is_edited)
+            if part == "state"
+            else merged.with_text(part, states.joined(texts), is_edited)
+        )
     merged = merged._replace(
-        meta=merged.meta | {"facts": generated},
-        keep=keep,
-        other=_other(base, ours, theirs) + spare,
-        user_meta=join_text(base.user_meta, ours.user_meta, theirs.user_meta) if user_meta is None else user_meta,
+        keep=_three_way(base.keep, newer.keep, older.keep),
+        own=_own_sections(base, ours, theirs, join_text),
+        other=_three_way(base.other, ours.other, theirs.other) + spare,
+        title=_pick(base.title, newer.title, older.title) or newer.title,
+        user_meta=join_text(base.user_meta, ours.user_meta, theirs.user_meta),
     )
     data = handoff_file.render(_within(merged, budget)).encode()
     return Merged(data, not conflict_line(data))
 
 
-def _pick(base: T, ours: T, theirs: T) -> T | None:
-    """Return the side that changed, or None if both did."""
-    return ours if theirs in (base, ours) else theirs if ours == base else None
+def _pick(base: str, ours: str, theirs: str) -> str | None:
+    """Return the side that changed, or None if both did. What a formatter did yields to a real change."""
+    for key in (str, plain_key):
+        if key(theirs) in (key(base), key(ours)):
+            return ours
+        if key(ours) == key(base):
+            return theirs
+    return None
 
 
 def _moment(handoff: Handoff) -> tuple[float, str]:
@@ -74,89 +89,106 @@ def _added_lines(before: str, after: str) -> list[str]:
     """Return hand-written lines that would be lost. They stay in the file until the next `end` logs them."""
     known = set(before.split("\n"))
     added = [line for line in after.split("\n") if line not in known and line.strip()]
-    return ["## From the other branch\n" + markdown.escape("\n".join(added))] if added else []
+    return [markdown.escape("\n".join(added))] if added else []
 
 
 def _last_session(base: Handoff, newer: Handoff, older: Handoff) -> tuple[str, list[str]]:
     if (only_change := _pick(base.last, newer.last, older.last)) is not None and older.is_ours:
         return only_change, []
-    return newer.last, _added_lines(base.last, older.last) if older.has_edited_last else []
+    return newer.last, _added_lines(base.last, older.last) if older.is_edited("last") else []
 
 
-def _state(base: Handoff, newer: Handoff, older: Handoff) -> str | None:
-    """Return the merged State, or None if both sides edited it by hand and nothing tells the two apart."""
-    if (only_change := _pick(base.state, newer.state, older.state)) is not None:
-        return only_change
-    if newer.has_edited_state and older.has_edited_state:
+def _side_by_side(part: str, base: Handoff, newer: Handoff, older: Handoff) -> dict[str, str] | None:
+    """Return the merged "state" or "goal" by label, or None if both sides edited it by hand."""
+
+    def by_label(side: Handoff) -> dict[str, str]:
+        label = states.BY_HAND if side.is_edited(part) else side.label
+        return side.states if part == "state" else states.labelled(side.goal) or {label: side.goal}
+
+    only_change = _pick(*(getattr(side, part) for side in (base, newer, older)))
+    if only_change is not None:
+        return by_label(newer if only_change == getattr(newer, part) else older)
+    if newer.is_edited(part) and older.is_edited(part):
         return None
-    before = _labelled_states(base.state) or {}
-    fresh, stale = (_labelled_states(side.state) or {_label(side): side.state} for side in (newer, older))
-    states = {}
+    before, fresh, stale = states.labelled(getattr(base, part)), by_label(newer), by_label(older)
+    texts = {}
     for label in fresh | stale:
         chosen = _pick(before.get(label, ""), fresh.get(label, ""), stale.get(label, ""))
         if text := (fresh.get(label) or stale[label]) if chosen is None else chosen:
-            states[label] = text
-    if len(states) == 1:
-        return next(iter(states.values()))
-    return "\n".join(_state_item(label, text) for label, text in states.items())
-
-
-def _state_item(label: str, text: str) -> str:
-    # A list or a fence must start on a line of its own.
-    glue = "\n" if re.match(r"[-*+] |\d+[.)] |```|~~~|\\", text) else " "
-    return markdown.bullet(f"**{label}:**{glue}{text}")
-
-
-def _label(side: Handoff) -> str:
-    who = side.meta.get("author") or side.meta.get("agent") or "unknown"
-    # The front matter tells of the last `end`, and not of who has edited the file since.
-    return _BY_HAND if side.has_edited_state else f"{side.meta.get('branch') or 'no branch'} ({who})"
-
-
-def _labelled_states(state: str) -> dict[str, str] | None:
-    found = [_LABELLED.fullmatch(item) for item in markdown.bullets(state)]
-    states = {item[1]: item[2] for item in found if item}
-    return states if states and len(states) == len(found) else None
+            texts[label] = text
+    return texts
 
 
 def _three_way(base: list[str], ours: list[str], theirs: list[str]) -> list[str]:
     """Merge two lists: added on either side stays, and removed on either side goes."""
-    before, mine, other = ({key_of(text): text for text in side} for side in (base, ours, theirs))
+    before, mine, other = ({task_key(text): text for text in side} for side in (base, ours, theirs))
     kept = (key for key in mine | other if key not in before or (key in mine and key in other))
     return [other[key] if mine.get(key) == before.get(key) else mine.get(key) or other[key] for key in kept]
 
 
 def _with_tasks(merged: Handoff, base: Handoff, ours: Handoff, theirs: Handoff) -> Handoff:
     # A task that was closed in the base and is open now has been opened again on purpose.
-    closed_before = {*base.closed, *map(key_of, base.ticked)}
+    closed_before = _closed_keys(base)
     gone = set()
     for closer, other in ((ours, theirs), (theirs, ours)):
-        keys = {*closer.closed, *map(key_of, closer.ticked)} - closed_before
+        keys = _closed_keys(closer) - closed_before
         gone |= keys - {key for key, added in other.added.items() if added > _moment(closer)[0]}
-    tasks = [task for task in _three_way(base.tasks, ours.tasks, theirs.tasks) if key_of(task) not in gone]
+        gone |= {key_of(new) for new, old in _rewordings(base, other).items() if not keys.isdisjoint(keys_of(old))}
+    tasks = [task for task in _three_way(base.tasks, ours.tasks, theirs.tasks) if gone.isdisjoint(keys_of(task))]
     closed = [key for pair in zip_longest(ours.closed, theirs.closed) for key in pair if key]
     added = dict(sorted([*ours.added.items(), *theirs.added.items()]))
     return merged.with_tasks(tasks, added, closed)._replace(ticked=_three_way(base.ticked, ours.ticked, theirs.ticked))
 
 
-def _other(base: Handoff, ours: Handoff, theirs: Handoff) -> list[str]:
-    """Merge people's own sections. One that both sides changed is a conflict."""
-    old_headings = {text.partition("\n")[0] for text in base.other}
-    sections: dict[str, str] = {}
-    for text in _three_way(base.other, ours.other, theirs.other):
-        heading = text.partition("\n")[0]
-        if heading in sections and heading in old_headings:
-            sections[heading] = marked(sections[heading].encode(), text.encode()).decode().rstrip()
+def _closed_keys(side: Handoff) -> set[str]:
+    return {*side.closed, *(key for task in side.ticked for key in keys_of(task))}
+
+
+def _rewordings(base: Handoff, side: Handoff) -> dict[str, str]:
+    """Return, for each task that a side has reworded, what it was. Its old wording left without being closed."""
+    before, after, closed = TaskList(base.tasks), TaskList(side.tasks), _closed_keys(side)
+    left = [task for task in base.tasks if not after.same(task) and closed.isdisjoint(keys_of(task))]
+    # One that `end` added is new, however like another it is.
+    new = [task for task in side.tasks if not before.same(task) and key_of(task) not in side.added]
+    pairs = ((likeness(task, old), task, old) for task in new[:_MOST_COMPARED] for old in left[:_MOST_COMPARED])
+    found: dict[str, str] = {}
+    for alike, task, old in sorted(pairs, reverse=True):
+        if alike >= _REWORDED and task not in found and old not in found.values():
+            found[task] = old
+    return found
+
+
+def _own_sections(
+    base: Handoff, ours: Handoff, theirs: Handoff, join_text: Callable[[str, str, str], str]
+) -> list[OwnSection]:
+    """Merge people's own sections by heading. Lists are joined by item, and other text by line."""
+    before, mine, other = map(_by_heading, (base, ours, theirs))
+    merged = []
+    for key, section in (mine | other).items():
+        texts = [side[key].text if key in side else "" for side in (before, mine, other)]
+        lists = [markdown.bullets(text.partition("\n")[2]) for text in texts]
+        are_lists = all(line[:2] in ("- ", "* ", "  ", "") for text in texts for line in text.split("\n")[1:])
+        if _pick(*texts) is None and are_lists and section.heading:
+            text = "\n".join([f"{section.heading}\n", *map(markdown.bullet, _three_way(*lists))])
         else:
-            sections[text if heading in sections else heading] = text
-    # Text with no heading would join the section above it.
-    return [text if text.startswith(("## ", "<<<<<<<")) else f"## Notes\n{text}" for text in sections.values()]
+            text = join_text(*texts)
+        merged += [section._replace(text=text)] if text else []
+    return merged
+
+
+def _by_heading(side: Handoff) -> dict[str, OwnSection]:
+    sections: dict[str, OwnSection] = {}
+    for section in side.own:
+        key = plain_key(section.heading)
+        while key in sections:
+            key += "\0"
+        sections[key] = section
+    return sections
 
 
 def _within(handoff: Handoff, budget: int) -> Handoff:
     """Fit two sides' facts into the budget. Those written by hand stay, as the log does not have them yet."""
     by_hand = handoff.kept_by_hand
-    ours = handoff.meta["facts"].split()
-    facts = [line for line in handoff.keep if key_of(line) in ours]
+    facts = [line for line in handoff.keep if handoff.is_generated("facts", line)]
     fitted = handoff_file.fitted(handoff, facts, budget - sum(size(line) + 20 for line in by_hand))
     return fitted._replace(keep=by_hand + fitted.keep)

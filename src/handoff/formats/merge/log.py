@@ -1,5 +1,6 @@
 """Joins two versions of the log three ways, an entry at a time."""
 
+import re
 from collections import defaultdict, deque
 from collections.abc import Callable
 from itertools import pairwise
@@ -9,9 +10,11 @@ from handoff.formats.conflicts import Merged, Sides, marked
 from handoff.formats.splice import EARLIER_LINE, EARLIER_MARK, gap_after, needs_divider
 from handoff.formats.worklog import Worklog
 from handoff.text.dates import timestamp_of
+from handoff.text.ids import plain_key
 
 TextMerge = Callable[[Sides], Merged]
 _PREAMBLE = b"preamble"
+_NEAR = 30
 
 
 class Unit(NamedTuple):
@@ -52,7 +55,7 @@ def merge_logs(sides: Sides, merge_text: TextMerge) -> Merged:
 def _units(log: Worklog) -> list[Unit]:
     units = [Unit(_PREAMBLE, log.data[: log.top])]
     position = log.top
-    for entry in [*log.spans, None]:
+    for entry in [*(span for span in log.spans if span.start >= log.top), None]:
         between = log.data[position : entry.start if entry else len(log.data)]
         if EARLIER_MARK in between:
             above, _, below = between.partition(EARLIER_MARK)
@@ -76,7 +79,7 @@ def _numbered(units: list[Unit]) -> list[Unit]:
     numbered = []
     for unit in units:
         key = unit.key or b"=" + unit.content
-        numbered.append(unit._replace(key=key + b"\0" * seen[key]))
+        numbered.append(unit._replace(key=key + b"\0%d" % seen[key] if seen[key] else key))
         seen[key] += 1
     return numbered
 
@@ -89,23 +92,40 @@ def _body(unit: Unit) -> bytes:
     return unit.content.partition(b"\n")[2].strip()
 
 
+def _words(unit: Unit) -> bytes:
+    return re.sub(rb"[\s*_+\\-]+", b"", unit.text)
+
+
 def _matched(units: list[Unit], base: list[Unit]) -> list[Unit]:
-    """Give a hand-written unit that was edited the key it had in the base."""
+    """Give a hand-written unit that was edited or reformatted the key it had in the base."""
     units = _numbered(units)
     known = {unit.key for unit in base}
-    for likeness in (_first_line, _body):
+    for alike in (_words, _first_line, _body):
         present = {unit.key for unit in units}
-        missing: dict[bytes, list[Unit]] = defaultdict(list)
-        for unit in base:
-            if unit.key not in present and not unit.is_generated and likeness(unit):
-                missing[likeness(unit)].append(unit)
-        # Of several with one heading, the one that shares most lines is the edited one.
-        alike = [(i, old) for i, u in enumerate(units) if u.key not in known for old in missing[likeness(u)]]
-        for index, old in sorted(alike, key=lambda pair: -len(_lines(units[pair[0]]) & _lines(pair[1]))):
-            if old.key not in present and units[index].key not in known and not units[index].is_generated:
-                units[index] = units[index]._replace(key=old.key)
-                present.add(old.key)
+        groups: dict[bytes, tuple[list[int], list[Unit]]] = defaultdict(lambda: ([], []))
+        for index, unit in reversed(list(enumerate(units))):
+            if unit.key not in known and not unit.is_generated:
+                groups[alike(unit)][0].append(index)
+        for unit in reversed(base):
+            if unit.key not in present and not unit.is_generated and alike(unit):
+                groups[alike(unit)][1].append(unit)
+        for changed, missing in groups.values():
+            for index, old in _best_first(units, changed, missing):
+                if old.key not in present and units[index].key not in known:
+                    units[index] = units[index]._replace(key=old.key)
+                    present.add(old.key)
     return units
+
+
+def _best_first(units: list[Unit], changed: list[int], missing: list[Unit]) -> list[tuple[int, Unit]]:
+    """Return pairs of a changed unit and one that it may have been, those that share most lines first."""
+    old_lines, scored = list(map(_lines, missing)), []
+    for rank, index in enumerate(changed if missing else []):
+        lines = _lines(units[index])
+        # Entries keep their order, so only those about as far from the bottom are compared.
+        for other in range(max(rank - _NEAR, 0), min(rank + _NEAR, len(missing))):
+            scored.append((-len(lines & old_lines[other]), abs(other - rank), (index, other)))
+    return [(index, missing[other]) for _, _, (index, other) in sorted(scored)]
 
 
 def _matched_to_new(theirs: list[Unit], ours: list[Unit], base: list[Unit]) -> list[Unit]:
@@ -168,12 +188,20 @@ def _by_time(ours: list[Unit], theirs: list[Unit], oldest_first: bool) -> list[U
     return [*ordered, *left, *right]
 
 
+def _is_same_text(one: Unit, other: Unit) -> bool:
+    return plain_key(one.text.decode(errors="replace")) == plain_key(other.text.decode(errors="replace"))
+
+
 def _join(base: Unit | None, ours: Unit | None, theirs: Unit | None, merge_text: TextMerge) -> Merged:
     before, mine, other = (unit.content if unit else b"" for unit in (base, ours, theirs))
     if other in (before, mine):
         return Merged(ours.text if ours else b"", True)
     if mine == before:
         return Merged(theirs.text if theirs else b"", True)
+    # What a formatter did on one side yields to a real change on the other.
+    for formatted, changed in ((ours, theirs), (theirs, ours)):
+        if base and formatted and _words(formatted) == _words(base) and _is_same_text(formatted, base):
+            return Merged(changed.text if changed else b"", True)
     if not ours or not theirs:
         return Merged(marked(mine, other) + b"\n", False)
     if not base:

@@ -57,3 +57,9 @@ def _terms_of(token: str) -> tuple[str, ...]:
         joined = (re.sub(r"[\W_]", "", whole).casefold() for whole in wholes)
         found += [whole for whole in dict.fromkeys(joined) if whole not in found]
     return tuple(_BASE_FORMS.get(term, term) for term in found if term not in _STOP_WORDS)
+
+
+def likeness(one: str, other: str) -> float:
+    """Return the share of the shorter text's terms that the other has too."""
+    first, second = set(terms(one)), set(terms(other))
+    return len(first & second) / max(min(len(first), len(second)), 1)

@@ -1,0 +1,29 @@
+"""A State or a Goal that several sessions wrote without seeing each other's: a flat list, labelled."""
+
+import re
+
+from handoff.text import markdown
+
+BY_HAND = "edited (by hand)"
+
+
+def label_of(branch: str, who: str) -> str:
+    return f"{branch or 'no branch'} ({who or 'unknown'})"
+
+
+def labelled(text: str) -> dict[str, str]:
+    """Return the texts by label, or nothing if this is no such list."""
+    found = [re.fullmatch(r"(?s)\*\*([^\n]+? \([^\n]*?\)):\*\*\s*(.*)", item) for item in markdown.bullets(text)]
+    texts = {item[1]: item[2] for item in found if item}
+    return texts if len(texts) == len(found) else {}
+
+
+def joined(texts: dict[str, str]) -> str:
+    """Return the list, or a lone text as it is."""
+    if len(texts) == 1:
+        return next(iter(texts.values()))
+    # A list or a fence must start on a line of its own.
+    glues = ("\n" if re.match(r"[-*+] |\d+[.)] |```|~~~|\\", text) else " " for text in texts.values())
+    return "\n".join(
+        markdown.bullet(f"**{label}:**{glue}{text}") for (label, text), glue in zip(texts.items(), glues, strict=True)
+    )
