@@ -4,7 +4,7 @@ BIN := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
 UV := .tools/$(BIN)/uv
 RUN := .venv/$(BIN)
 
-.PHONY: setup demo test lint format docs bench bench-facts bench-recall fuzz e2e
+.PHONY: setup demo test lint format docs bench bench-facts bench-recall bench-hints fuzz e2e
 
 $(UV):
 	$(PYTHON) -m venv .tools
@@ -41,6 +41,9 @@ bench-facts: setup
 
 bench-recall: setup
 	$(RUN)/python benchmarks/locomo.py $(LOCOMO)
+
+bench-hints: setup
+	$(RUN)/python benchmarks/hints.py $(PROMPTS) $(LOGS) $(ARGS)
 
 fuzz: setup
 	$(RUN)/python scripts/fuzz.py $(ARGS)

@@ -29,7 +29,14 @@ _, status, usage = os.wait4(pid, 0)
 print(os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
 """
 HANDOFF = str(BIN / "handoff")
-PAYLOAD = json.dumps({"session_id": "bench", "prompt": "Fix the refund test", "last_assistant_message": "Done."})
+PAYLOAD = json.dumps(
+    {
+        "session_id": "bench",
+        "prompt": f"Fix the refund test, which fails in {WORDS[300]} after the {WORDS[900]} change",
+        "last_assistant_message": "Done.",
+        "tool_input": {"file_path": "src/module_150.py"},
+    }
+)
 QUESTION = f"why did the refund {WORDS[300]} time out after the {WORDS[900]} deploy?"
 serial = count()
 
@@ -79,6 +86,7 @@ def by_size(lines, runs, by_hand):
         first_build = cost(box, [HANDOFF, "recall", QUESTION])
         commands = {
             "prompt hook": handoff("hook", "claude", "prompt"),
+            "file hook": handoff("hook", "claude", "file"),
             "stop hook": handoff("hook", "claude", "stop"),
             "start hook": handoff("hook", "claude", "start"),
             "`start`": handoff("start"),

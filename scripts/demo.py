@@ -1,4 +1,4 @@
-"""Plays two sessions and a search in a scratch repository."""
+"""Plays three sessions and a search in a scratch repository."""
 
 import shlex
 
@@ -9,6 +9,7 @@ FIRST_SUMMARY = (
     *("Make refunds idempotent", "--done", "Retries reuse the order id as the key."),
     *("--dead-end", "A lock in Redis expired in the middle of a call."),
     *("--learned", "Money is stored as integer cents. `src/money.py:1-2`"),
+    *("--goal", "No customer is ever refunded twice."),
     *("--state", "Works in staging. `test_partial_refund` still fails."),
     *("--next", "Fix rounding in partial refunds", "--next", "환불 영수증 문구 고치기"),
 )
@@ -36,6 +37,11 @@ def main():
         show("start", "--agent", "codex")
         box.write("src/rounding.py", "def share(cents, parts):\n    return cents // parts\n")
         show("end", "Round partial refunds down", "--close", "1", "--state", "All tests pass.", "--agent", "codex")
+
+        box.commit("Round partial refunds down")
+
+        print("\n# Third session. The first one's dead end is back, under Tried and decided, before anyone asks.")
+        show("start", "--agent", "claude")
 
         print("\n# Later: had anyone tried Redis?")
         show("search", "-i", "redis")

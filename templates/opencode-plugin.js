@@ -6,6 +6,7 @@ export const Handoff = async ({ client, directory }) => {
   const briefings = new Map();
   const answers = new Map();
   const reminded = new Set();
+  const compacted = new Set();
 
   const hook = (event, payload) =>
     new Promise((resolve) => {
@@ -45,15 +46,40 @@ export const Handoff = async ({ client, directory }) => {
     // This runs before every request, so the text is fetched once.
     "experimental.chat.system.transform": async ({ sessionID }, output) => {
       if (!sessionID || (await parentOf(sessionID))) return;
-      if (!briefings.has(sessionID))
-        briefings.set(sessionID, hook("start", { session_id: sessionID }));
+      if (!briefings.has(sessionID)) {
+        const source = compacted.delete(sessionID) ? "compact" : "startup";
+        briefings.set(
+          sessionID,
+          hook("start", { session_id: sessionID, source }),
+        );
+      }
       const text = await briefings.get(sessionID);
       if (text) output.system.push(text);
     },
     "chat.message": async ({ sessionID }, output) => {
       if (await parentOf(sessionID)) return;
       const prompt = output.parts.map((part) => part.text ?? "").join("\n");
-      await hook("prompt", { session_id: sessionID, prompt });
+      const text = await hook("prompt", { session_id: sessionID, prompt });
+      if (!text) return;
+      const messageID = output.message.id;
+      const id = `prt_${messageID.slice(4)}h`;
+      output.parts.push({
+        id,
+        sessionID,
+        messageID,
+        type: "text",
+        text,
+        synthetic: true,
+      });
+    },
+    "tool.execute.after": async ({ tool, sessionID, args }, output) => {
+      if (!["read", "edit", "write", "apply_patch"].includes(tool)) return;
+      if (await parentOf(sessionID)) return;
+      const text = await hook("file", {
+        session_id: sessionID,
+        tool_input: args,
+      });
+      if (text) output.output += `\n\n${text}`;
     },
     "experimental.text.complete": async ({ sessionID }, output) => {
       answers.set(sessionID, output.text);
@@ -65,7 +91,10 @@ export const Handoff = async ({ client, directory }) => {
     },
     event: async ({ event }) => {
       const id = event.properties?.sessionID;
-      if (event.type === "session.compacted") briefings.delete(id);
+      if (event.type === "session.compacted") {
+        briefings.delete(id);
+        compacted.add(id);
+      }
       if (event.type !== "session.idle" || (await parentOf(id))) return;
       const text = await hook("stop", {
         session_id: id,

@@ -36,6 +36,14 @@ def repo(bare):
 
 
 @pytest.fixture
+def hooked(bare):
+    """After `init` for every agent, committed."""
+    bare.run("init", "--agent", "all")
+    bare.commit("init")
+    return bare
+
+
+@pytest.fixture
 def in_process(repo, monkeypatch):
     """The repository, with this process's environment cleared to match, for tests that run many cases."""
     import os

@@ -1,90 +1,11 @@
-"""Replays each agent's payloads through the very commands that `init` installs."""
+"""Each agent's session, through its hooks."""
 
-import json
 import os
 import sys
 
 import pytest
+from replay import AGENTS, FILES, Replay
 from scratch import posix_only
-
-AGENTS = ["claude", "codex", "gemini", "copilot", "opencode", "cursor"]
-FILES = {
-    "claude": ".claude/settings.json",
-    "codex": ".codex/hooks.json",
-    "gemini": ".gemini/settings.json",
-    "copilot": ".github/hooks/handoff.json",
-    "cursor": ".cursor/hooks.json",
-}
-EVENTS = {
-    "claude": ("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"),
-    "codex": ("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"),
-    "gemini": ("SessionStart", "BeforeAgent", "AfterAgent", "SessionEnd"),
-    "copilot": ("sessionStart", "userPromptSubmitted", "agentStop", "sessionEnd"),
-    "cursor": ("sessionStart", "beforeSubmitPrompt", "stop", "sessionEnd"),
-}
-
-
-class Replay:
-    """One agent's session, as seen from its hooks."""
-
-    def __init__(self, repo, agent, session="s1"):
-        self.repo, self.agent, self.id, self.minute, self.loops = repo, agent, session, 0, 0
-
-    @property
-    def now(self):
-        return {"HANDOFF_NOW": f"2026-03-01T{10 + self.minute // 60}:{self.minute % 60:02}:00Z"}
-
-    def command(self, index, agent):
-        if agent == "opencode":
-            return f"handoff hook opencode {('start', 'prompt', 'stop', 'exit')[index]}"
-        (item,) = json.loads(self.repo.read(FILES[agent]))["hooks"][EVENTS[agent][index]]
-        handler = item["hooks"][0] if "hooks" in item else item
-        return handler.get("command") or handler["bash"]
-
-    def fire(self, index, through=None, **fields):
-        cwd = str(self.repo.path)
-        common = {
-            "copilot": {"sessionId": self.id, "timestamp": 1772359200000, "cwd": cwd},
-            "cursor": {"conversation_id": self.id, "cursor_version": "2.0", "workspace_roots": [cwd]},
-            "gemini": {"session_id": self.id, "timestamp": "2026-03-01T10:00:00Z", "cwd": cwd},
-        }.get(self.agent, {"session_id": self.id, "transcript_path": "/none.jsonl", "cwd": cwd})
-        command = self.command(index, through or self.agent)
-        result = self.repo.execute("sh", "-c", command, stdin=json.dumps(common | fields), env=self.now)
-        assert result.err == ""
-        return json.loads(result.out) if result.out else None
-
-    def begin(self, source="startup", prompt="do it"):
-        """The context that reaches the model with the first request."""
-        return [self.context(reply) for reply in (self.fire(0, source=source), self.fire(1, prompt=prompt)) if reply]
-
-    def context(self, reply):
-        key = {"copilot": "additionalContext", "cursor": "additional_context", "opencode": "text"}.get(self.agent)
-        if key:
-            assert list(reply) == [key]
-            return reply[key]
-        text = reply["hookSpecificOutput"]["additionalContext"]
-        event = "BeforeAgent" if self.agent == "gemini" else "SessionStart"
-        assert reply == {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
-        return text
-
-    def stop(self, continued=False, **fields):
-        self.loops += continued
-        signal = {"loop_count": self.loops} if self.agent == "cursor" else {"stop_hook_active": continued}
-        reply = self.fire(2, **signal, **fields)
-        if reply and self.agent not in ("cursor", "opencode"):
-            assert reply.pop("decision") == "block"
-        return reply and reply[{"cursor": "followup_message", "opencode": "text"}.get(self.agent, "reason")]
-
-    def shell(self, *arguments):
-        variables = {
-            "claude": {"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": self.id},
-            "codex": {"CODEX_THREAD_ID": self.id},
-            "gemini": {"GEMINI_CLI": "1"},
-            "copilot": {"COPILOT_CLI": "1", "COPILOT_AGENT_SESSION_ID": self.id},
-            "opencode": {"OPENCODE": "1", "HANDOFF_AGENT": "opencode", "HANDOFF_SESSION": self.id},
-            "cursor": {"CURSOR_AGENT": "1"},
-        }[self.agent]
-        return self.repo.run(*arguments, env=variables | self.now)
 
 
 @pytest.fixture

@@ -50,17 +50,17 @@ def _prepare_process() -> None:
 
 
 def _run(arguments: list[str]) -> int:
+    """Load only the module that serves these arguments, and call its `run`."""
     if arguments[:1] == ["hook"]:
-        from handoff.hooks.agent import run_hook
-
-        return run_hook(arguments[1:])
-    if arguments[:1] == ["merge-driver"]:
-        from handoff.hooks.merge_driver import run_driver
-
-        return run_driver(arguments[1:])
-    from handoff.cli.app import run
-
-    return run(arguments)
+        if os.environ.get("HANDOFF_HOOKS", "").lower() in ("off", "0", "false"):
+            return 0
+        name = (
+            "hooks.git" if arguments[1:2] == ["git"] else "hooks.file" if arguments[2:3] == ["file"] else "hooks.agent"
+        )
+    else:
+        name = "hooks.merge_driver" if arguments[:1] == ["merge-driver"] else "cli.app"
+    module = __import__(f"handoff.{name}", fromlist=["run"])
+    return int(module.run(arguments if name == "cli.app" else arguments[1:]))
 
 
 def _close_stdout() -> int:

@@ -7,6 +7,7 @@ from handoff.text import markdown
 from handoff.text.strings import clean
 
 if TYPE_CHECKING:
+    from handoff.briefing.lessons import Lesson
     from handoff.briefing.status import Status
     from handoff.facts.status import Checked
     from handoff.search.grep import Search
@@ -80,9 +81,12 @@ class UnrecordedWork(NamedTuple):
 class Standing(NamedTuple):
     """Where things stand."""
 
+    goal: str
     state: str
     next: list[str]
     last_session: str
+    earlier: "list[Lesson]"
+    talk: list[str]
     unrecorded: UnrecordedWork
     facts: list[CheckedFact]
     warnings: list[str]
@@ -143,6 +147,9 @@ def standing_of(status: "Status") -> Standing:
     handoff, work = status.handoff, status.unrecorded
     commits = [UnrecordedCommit(commit.hash, commit.subject) for commit in work.commits]
     return Standing(
+        goal=markdown.unescape(handoff.goal),
+        earlier=status.earlier,
+        talk=[line.removeprefix("- ") for line in status.talk],
         state=markdown.unescape(handoff.state),
         next=list(map(markdown.unescape, handoff.tasks)),
         last_session=markdown.unescape(handoff.last),

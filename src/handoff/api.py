@@ -114,12 +114,14 @@ class Repository:
         next: Sequence[str] = (),
         close: Sequence[str | int] = (),
         *,
+        goal: str | None = None,
+        amend: bool = False,
         markdown: str = "",
     ) -> Ended:
         """Record a session, and rewrite the handoff. `markdown` is a summary, as `end` takes it on stdin."""
         told = {"done": done, "decisions": decisions, "dead_ends": dead_ends, "learned": learned, "next": next}
         lists: dict[str, Any] = {name: _texts(texts) for name, texts in told.items()}
-        summary = Summary(title, state=state, close=_texts(close), **lists)
+        summary = Summary(title, state=state, goal=goal, amend=amend, close=_texts(close), **lists)
         with keeping_summary(find_root(self.path), Caller(self._agent, self._session), summary, markdown):
             open_memory(self.path)
         with self._opened() as memory:

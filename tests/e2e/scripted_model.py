@@ -12,15 +12,22 @@ class Run(NamedTuple):
     command: str
 
 
-def anthropic(step, number):
+class Open(NamedTuple):
+    """A step in which the model opens a file with the agent's own tool. Codex has none to read, so it edits."""
+
+    path: str
+
+
+def anthropic(step, number, body):
     usage = {"input_tokens": 10, "output_tokens": 1}
     message = {"id": f"msg_{number}", "type": "message", "role": "assistant", "model": "m", "content": []}
-    if isinstance(step, Run):
-        block = {"type": "tool_use", "id": f"toolu_{number}", "name": "Bash", "input": {}}
-        delta = {"type": "input_json_delta", "partial_json": json.dumps({"command": step.command})}
+    if not isinstance(step, str):
+        name, key = ("Bash", "command") if isinstance(step, Run) else ("Read", "file_path")
+        block = {"type": "tool_use", "id": f"toolu_{number}", "name": name, "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps({key: step[0]})}
     else:
         block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": step}
-    reason = "tool_use" if isinstance(step, Run) else "end_turn"
+    reason = "end_turn" if isinstance(step, str) else "tool_use"
     return [
         {"type": "message_start", "message": message | {"stop_reason": None, "usage": usage}},
         {"type": "content_block_start", "index": 0, "content_block": block},
@@ -31,7 +38,11 @@ def anthropic(step, number):
     ]
 
 
-def responses(step, number):
+def responses(step, number, body):
+    if isinstance(step, Open):
+        step = Run(
+            f"apply_patch <<'END'\n*** Begin Patch\n*** Update File: {step.path}\n@@\n+# seen\n*** End Patch\nEND"
+        )
     if isinstance(step, Run):
         arguments = json.dumps({"cmd": step.command})
         item = {"type": "function_call", "call_id": f"call_{number}", "name": "exec_command", "arguments": arguments}
@@ -46,23 +57,29 @@ def responses(step, number):
     ]
 
 
-def gemini(step, number):
+def gemini(step, number, body):
     if isinstance(step, Run):
         part = {"functionCall": {"name": "run_shell_command", "args": {"command": step.command}}}
+    elif isinstance(step, Open):
+        part = {"functionCall": {"name": "read_file", "args": {"file_path": step.path}}}
     else:
         part = {"text": step}
     candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP", "index": 0}
     return [{"candidates": [candidate], "usageMetadata": {"promptTokenCount": 10, "totalTokenCount": 11}}]
 
 
-def chat(step, number):
-    if isinstance(step, Run):
-        function = {"name": "bash", "arguments": json.dumps({"command": step.command, "description": "step"})}
+def chat(step, number, body):
+    if not isinstance(step, str):
+        if isinstance(step, Run):
+            name, arguments = "bash", {"command": step.command, "description": "step"}
+        else:
+            name, arguments = ("read", {"filePath": step.path}) if "filePath" in body else ("view", {"path": step.path})
+        function = {"name": name, "arguments": json.dumps(arguments)}
         delta = {"tool_calls": [{"index": 0, "id": f"call_{number}", "type": "function", "function": function}]}
     else:
         delta = {"content": step}
     chunk = {"id": f"c{number}", "object": "chat.completion.chunk", "created": 1, "model": "m"}
-    last = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if isinstance(step, Run) else "stop"}
+    last = {"index": 0, "delta": {}, "finish_reason": "stop" if isinstance(step, str) else "tool_calls"}
     return [
         chunk | {"choices": [{"index": 0, "delta": {"role": "assistant"} | delta, "finish_reason": None}]},
         chunk | {"choices": [last], "usage": {"prompt_tokens": 10, "completion_tokens": 1, "total_tokens": 11}},
@@ -99,7 +116,7 @@ class Handler(BaseHTTPRequestHandler):
             self.send_error(404)
             return
         text = ""
-        for event in protocol(self.server.next_step(body), self.server.served):
+        for event in protocol(self.server.next_step(body), self.server.served, body):
             text += (f"event: {event['type']}\n" if "type" in event else "") + f"data: {json.dumps(event)}\n\n"
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")

@@ -8,7 +8,7 @@ import pytest
 import real_agents
 from real_agents import RUNNERS
 from scratch import BIN
-from scripted_model import Run, ScriptedModel
+from scripted_model import Open, Run, ScriptedModel
 
 BRIEFING, REMINDER = "# Handoff briefing", "This session has unrecorded work"
 
@@ -71,6 +71,33 @@ def test_a_resume_is_briefed_again(wired, model, agent):
 
 
 @pytest.mark.parametrize("agent", RUNNERS)
+def test_hints_arrive_once(wired, model, agent):
+    wired.commit("Code", {"export_writer.py": "rows = []\n"})
+    on_prompt, on_file = "A Redis lock around refunds expired and paid twice.", "Streaming in export_writer.py leaks."
+    wired.session("Old", "--dead-end", on_prompt, "--dead-end", on_file)
+    wired.session("Newer", *(f"--decision=Widget{n} is shade{n}." for n in range(90)))
+    wired.session("Newest", *(f"--decision=Gadget{n} is size{n}." for n in range(90)))
+    wired.session("Last")
+    wired.git("checkout", "-qb", "topic")
+    file = Open(str(wired.path / "export_writer.py"))
+    model.play(file, file, "Finished.")
+    RUNNERS[agent](wired, model, "Put a Redis lock around refunds")
+    assert [(told.count(on_prompt), told.count(on_file)) for told in model.requests[:3]] == [(1, 0), (1, 1), (1, 1)]
+    assert not (wired.path / ".handoff/hook-errors.log").exists()
+
+
+def test_what_was_said_outlives_a_compaction(wired, model):
+    model.play("Then it is SQS.")
+    RUNNERS["claude"](wired, model, "The queue must be one that the account has already")
+    model.play("A summary that forgets it.")
+    RUNNERS["claude"](wired, model, "/compact", resume=True)
+    model.play("Yes.")
+    RUNNERS["claude"](wired, model, "Go on", resume=True)
+    assert "A summary that forgets it." in model.requests[0]
+    assert "- User: The queue must be one that the account has already" in model.requests[0]
+
+
+@pytest.mark.parametrize("agent", RUNNERS)
 def test_a_teammate_without_the_tool(wired, model, agent):
     wired.env["PATH"] = wired.env["PATH"].partition(os.pathsep)[2]
     Path(wired.env["HOME"], ".profile").unlink()
@@ -92,4 +119,4 @@ def test_allow_lets_the_model_record_but_not_unwire(wired, model, agent, options
 def test_doctor_asks_codex_about_approval(wired, model):
     real_agents.configure_codex(wired, model)
     Path(wired.env["PATH"].split(os.pathsep)[1], "codex").symlink_to((real_agents.MODULES / ".bin/codex").resolve())
-    assert "4 of our hooks are not approved" in wired.run("doctor", code=1).out
+    assert "5 of our hooks are not approved" in wired.run("doctor", code=1).out

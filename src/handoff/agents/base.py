@@ -5,7 +5,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from handoff.errors import HandoffError
 from handoff.project import files
-from handoff.sessions.events import EXIT, START, STOP, Event
+from handoff.sessions.events import EXIT, FILE, START, STOP, Event
 
 TIMEOUT_SECONDS = 30
 # What `init --allow` lets an agent run unasked: reading and recording, but not wiring.
@@ -62,14 +62,18 @@ class Agent:
     scaffold: ClassVar[dict[str, Any]] = {}
     allows_comments: ClassVar[bool] = False
     events: ClassVar[dict[str, str]]  # its name for each of our events
+    file_tools: ClassVar[str] = ""  # a pattern for its tools that read and edit files
     briefs_on: ClassVar[str] = START
     subagents_skip_start: ClassVar[bool] = False  # they fire the other events, under ids of their own
     trust_step: ClassVar[str] = ""
+    retrust_step: ClassVar[str] = "restart it, so that it loads the changed hooks"
     allow_step: ClassVar[str] = ""  # what the user must do where `allow` has nothing to write
 
     def command(self, event: str) -> str:
         # Where handoff is not installed, the shell's exit 127 would block Gemini's prompt.
-        return f"handoff hook {self.name} {event} 2>/dev/null || true"
+        line = f"handoff hook {self.name} {event} 2>/dev/null || true"
+        # A teammate's 0.1 would remove a hook that starts with "handoff" and that it does not know.
+        return f"command {line}" if event == FILE else line
 
     def handler(self, event: str) -> dict[str, Any]:
         timeout = 3 if event == EXIT else TIMEOUT_SECONDS
@@ -77,8 +81,11 @@ class Agent:
 
     def hooks(self) -> Settings:
         items: dict[KeyPath, list[Any]]
-        items = {("hooks", theirs): [self.handler(ours)] for ours, theirs in self.events.items()}
+        items = {("hooks", theirs): [self._matcher(ours) | self.handler(ours)] for ours, theirs in self.events.items()}
         return JsonSettings(self.hook_file, items, scaffold=self.scaffold, allows_comments=self.allows_comments)
+
+    def _matcher(self, event: str) -> dict[str, Any]:
+        return {"matcher": self.file_tools} if event == FILE else {}
 
     def is_wired(self, root: Path) -> bool:
         text = settings_text(root, self.hook_file)
@@ -104,6 +111,8 @@ class Agent:
             answer=text_in(payload, "last_assistant_message"),
             is_follow_up=bool(payload.get("stop_hook_active")),
             is_subagent=bool(payload.get("agent_id")),
+            is_planning=payload.get("permission_mode") == "plan",
+            is_compaction=payload.get("source") == "compact",
         )
 
     def reply(self, event: str, text: str) -> Payload:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from handoff.agents.base import ALLOWED_COMMANDS, Agent, JsonSettings, Settings, settings_text
-from handoff.sessions.events import EXIT, PROMPT, START, STOP
+from handoff.sessions.events import EXIT, FILE, PROMPT, START, STOP
 
 _PERSONAL_FILE = ".claude/settings.local.json"
 
@@ -18,7 +18,14 @@ class Claude(Agent):
     variables = ("CLAUDECODE", "CLAUDE_CODE_SESSION_ID")
     session_variable = "CLAUDE_CODE_SESSION_ID"
     hook_file = ".claude/settings.json"
-    events: ClassVar = {START: "SessionStart", PROMPT: "UserPromptSubmit", STOP: "Stop", EXIT: "SessionEnd"}
+    events: ClassVar = {
+        START: "SessionStart",
+        PROMPT: "UserPromptSubmit",
+        FILE: "PostToolUse",
+        STOP: "Stop",
+        EXIT: "SessionEnd",
+    }
+    file_tools = "Read|Edit|Write"
     trust_step = "start it in the repository's root, and accept the folder-trust dialog"
 
     def approval_fault(self, root: Path) -> str:

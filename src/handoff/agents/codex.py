@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from handoff.agents.base import Agent, Settings, TextSettings
 from handoff.project.files import find_program
 from handoff.project.templates import template
-from handoff.sessions.events import EXIT, PROMPT, START, STOP
+from handoff.sessions.events import EXIT, FILE, PROMPT, START, STOP
 
 _ANSWER_SECONDS = 15
 
@@ -21,7 +21,15 @@ class Codex(Agent):
     variables = ("CODEX_THREAD_ID", "CODEX_SANDBOX")
     session_variable = "CODEX_THREAD_ID"
     hook_file = ".codex/hooks.json"
-    events: ClassVar = {START: "SessionStart", PROMPT: "UserPromptSubmit", STOP: "Stop", EXIT: "SessionEnd"}
+    events: ClassVar = {
+        START: "SessionStart",
+        PROMPT: "UserPromptSubmit",
+        FILE: "PostToolUse",
+        STOP: "Stop",
+        EXIT: "SessionEnd",
+    }
+    file_tools = "^(apply_patch|Bash)$"  # it reads files through the shell
+    retrust_step = "it will ask you to trust the changed hooks again; until you do, it skips them"
     trust_step = "trust the project, then approve the hooks when it asks, or with /hooks"
 
     def mcp(self, root: Path) -> Settings:
@@ -32,7 +40,7 @@ class Codex(Agent):
         hooks = _ask_for_hooks(root)
         if hooks is None:
             return _fault_in_config(root / self.hook_file, len(self.events))
-        ours = [hook for hook in hooks if str(hook.get("command")).startswith("handoff hook ")]
+        ours = [hook for hook in hooks if "handoff hook " in str(hook.get("command"))]
         if not ours:
             return "the project is not trusted, so its hooks are not loaded"
         waiting = sum(hook.get("trustStatus") != "trusted" or hook.get("enabled") is False for hook in ours)

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from handoff.agents import base
 from handoff.agents.base import Agent, Payload, text_in
-from handoff.sessions.events import EXIT, PROMPT, START, STOP, Event
+from handoff.sessions.events import EXIT, FILE, PROMPT, START, STOP, Event
 
 
 class Copilot(Agent):
@@ -20,9 +20,11 @@ class Copilot(Agent):
     events: ClassVar = {
         START: "sessionStart",
         PROMPT: "userPromptSubmitted",
+        FILE: "postToolUse",
         STOP: "agentStop",
         EXIT: "sessionEnd",
     }
+    file_tools = "view|edit|create|apply_patch"
     subagents_skip_start = True
     trust_step = "trust the folder (with -p, pass --trust-folder)"
     allow_step = "start it with --allow-tool 'shell(handoff:*)'"

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from handoff.agents import base
 from handoff.agents.base import Agent, JsonSettings, Payload, Settings, text_in
-from handoff.sessions.events import ANSWER, EXIT, PROMPT, START, STOP, Event
+from handoff.sessions.events import ANSWER, EXIT, FILE, PROMPT, START, STOP, Event
 
 
 class Cursor(Agent):
@@ -21,9 +21,11 @@ class Cursor(Agent):
         START: "sessionStart",
         PROMPT: "beforeSubmitPrompt",
         ANSWER: "afterAgentResponse",
+        FILE: "postToolUse",
         STOP: "stop",
         EXIT: "sessionEnd",
     }
+    file_tools = "Read|Write"
     trust_step = "trust the workspace"
     allow_step = "add `handoff` to the terminal allowlist in its settings"
 

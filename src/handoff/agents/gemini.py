@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from handoff.agents import base
 from handoff.agents.base import Agent, JsonSettings, Payload, Settings, TextSettings
 from handoff.project.templates import template
-from handoff.sessions.events import EXIT, PROMPT, START, STOP, Event
+from handoff.sessions.events import EXIT, FILE, PROMPT, START, STOP, Event
 
 
 class Gemini(Agent):
@@ -21,11 +21,14 @@ class Gemini(Agent):
     events: ClassVar = {
         START: "SessionStart",
         PROMPT: "BeforeAgent",
+        FILE: "AfterTool",
         STOP: "AfterAgent",
         EXIT: "SessionEnd",
     }
     # Context given at the start is glued to the first prompt, and a resume then drops both.
     briefs_on = PROMPT
+    file_tools = "^(read_file|write_file|replace)$"
+    retrust_step = "restart it; it will warn once that the project's hooks have changed"
     trust_step = "start it in the repository's root, and trust the folder"
 
     def handler(self, event: str) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from handoff.agents.base import Agent, JsonSettings, Payload, Settings, TextSettings
 from handoff.project.templates import template
-from handoff.sessions.events import PROMPT, START, STOP
+from handoff.sessions.events import FILE, PROMPT, START, STOP
 
 
 class OpenCode(Agent):
@@ -15,7 +15,12 @@ class OpenCode(Agent):
     signs = (".opencode", "opencode.json", "opencode.jsonc")
     variables = ("OPENCODE",)
     hook_file = ".opencode/plugins/handoff.js"
-    events: ClassVar = {START: "system.transform", PROMPT: "chat.message", STOP: "session.idle"}
+    events: ClassVar = {
+        START: "system.transform",
+        PROMPT: "chat.message",
+        FILE: "tool.execute.after",
+        STOP: "session.idle",
+    }
 
     def hooks(self) -> Settings:
         return TextSettings(self.hook_file, template("opencode-plugin.js"), whole=True)

@@ -6,18 +6,22 @@ from handoff.briefing.status import Status
 from handoff.facts import locate
 from handoff.facts.status import UNCITED, Checked
 from handoff.formats.entry import Entry, Section
-from handoff.formats.handoff_file import KEEP, LAST, NEXT, STATE
+from handoff.formats.handoff_file import GOAL, KEEP, LAST, NEXT, STATE
+from handoff.formats.kinds import NAMES
 from handoff.text import markdown
+from handoff.text.ids import plain_key
 from handoff.text.strings import clip, count, one_line, size
 
 HOW_TO_END = """\
 ## Before you finish
-Record the session with `handoff end "Title" --done "..." --state "..." --next "..." --close N`. Add \
-`--decision`, `--dead-end` or `--learned` (cite code as path:10-20) where there is one. Markdown on stdin \
-works too; its Next section is the new list, so repeat the tasks that stay open.
+Record the session: `handoff end "Title" --done "..." --state "..." --next "..." --close N`. `--state` replaces the \
+state. Add `--decision`, `--dead-end`, `--learned` (cite code as path:10-20) or `--goal` where there is one. Markdown \
+on stdin works too; its Next section is the new list, so repeat the tasks that stay open.
 For the past, run `handoff recall "question"` or `handoff search REGEX`; do not read {worklog} whole."""
+_ABOUT_FACTS = 'To keep a fact, `handoff confirm ID`; to correct one, `handoff remember "..." --replaces ID`.'
 
 _NAMED_FOR_REVIEW = 3
+_MOST_OWN_SECTIONS = 5
 _POINTER_BYTES = 110
 _TASK_BYTES = 1200
 
@@ -39,72 +43,80 @@ class Briefing(NamedTuple):
     tasks_shown: list[str]
     status: Status
 
+    @property
+    def lessons(self) -> list[str]:
+        return lesson_lines(self.status)
+
 
 def render_briefing(status: Status, how_to_end: str = "") -> Briefing:
     config, handoff = status.config, status.handoff
     opening, closing = f"# Handoff briefing\n{provenance(status)}", how_to_end.format(worklog=config.worklog)
+    closing += f"\n{_ABOUT_FACTS}" if how_to_end == HOW_TO_END and status.facts else ""
     room = config.briefing_bytes - size(opening) - size(closing) - 4
     tasks = [markdown.bullet(clip(task, _TASK_BYTES), f"{n}. ") for n, task in enumerate(handoff.tasks, 1)]
     next_part = Chapter(f"## {NEXT}", tasks, unit="task", more=config.handoff, weight=6)
-    before = [
-        Chapter(
-            "## Warnings",
-            [markdown.bullet(text) for text in status.warnings],
-            unit="warning",
-            more="`handoff status`",
-            weight=5,
-        )
-    ]
-    after = [
-        Chapter(
-            "## Newer in the log",
-            _lines("\n\n".join(map(_entry_text, status.newer))),
-            unit="line",
-            more="`handoff log`",
-            weight=2,
+    warnings = Chapter(
+        "## Warnings", list(map(markdown.bullet, status.warnings)), unit="warning", more="`handoff status`", weight=5
+    )
+    written = _hand_written(status) if status.hand_written else _from_handoff(status, next_part)
+    chapters = [chapter for chapter in (warnings, *written, *_from_the_past(status)) if chapter.items]
+    # A hand-written file lists its own tasks; they are repeated only if it has to be cut.
+    if status.hand_written and tasks and sum(chapter.size for chapter in chapters) > room:
+        chapters.insert(bool(status.warnings), next_part)
+    fitted = [_fit(chapter, share) for chapter, share in zip(chapters, _shares(chapters, room), strict=True)]
+    shown = next((n for chapter, (_, n) in zip(chapters, fitted, strict=True) if chapter.unit == "task"), len(tasks))
+    text = "\n\n".join([opening, *(text for text, _ in fitted), closing]).rstrip()
+    return Briefing(clip(text, config.briefing_bytes - 1) + "\n", handoff.tasks[:shown], status)
+
+
+def _hand_written(status: Status) -> list[Chapter]:
+    name = status.config.handoff
+    return [Chapter(f"## {name}, as written", _lines(status.hand_written), unit="line", more=name, weight=12)]
+
+
+def _from_handoff(status: Status, tasks: Chapter) -> list[Chapter]:
+    handoff, name = status.handoff, status.config.handoff
+
+    def chapter(heading: str, text: str, weight: int) -> Chapter:
+        return Chapter(heading, _lines(text), unit="line", more=name, weight=weight)
+
+    own = [section for section in handoff.own if section.heading][:_MOST_OWN_SECTIONS]
+    rest = [section.text for section in handoff.own if section not in own] + handoff.other
+    return [
+        chapter(f"## {GOAL}", handoff.goal, 4),
+        tasks,
+        chapter(f"## {STATE}", handoff.state, 4),
+        *(
+            chapter(clip(f"## {text.heading.lstrip('# ')}", 100), text.text.partition("\n")[2].strip("\n"), 2)
+            for text in own
         ),
+        chapter(f"## Also in {name}", "\n\n".join(rest), 1),
+        chapter(f"## {LAST}", handoff.last.replace("**\n\n- ", "**\n- ", 1), 3),
+    ]
+
+
+def _from_the_past(status: Status) -> list[Chapter]:
+    newer = _lines("\n\n".join(map(_entry_text, status.newer)))
+    live = [_fact_line(item) for item in status.facts if item.is_live]
+    return [
+        Chapter("## Newer in the log", newer, unit="line", more="`handoff log`", weight=2),
+        Chapter("## Unrecorded talk", status.talk, unit="turn", more="`handoff status --json`", weight=3),
+        Chapter("## Tried and decided", lesson_lines(status), unit="lesson", more="`handoff recall`", weight=4),
         Chapter(
             "## Facts that need review", _review_lines(status.facts), unit="line", more="`handoff facts`", weight=2
         ),
-        Chapter(
-            f"## {KEEP}",
-            [_fact_line(item) for item in status.facts if item.is_live],
-            unit="fact",
-            more="`handoff facts`",
-            weight=2,
-        ),
+        Chapter(f"## {KEEP}", live, unit="fact", more="`handoff facts`", weight=2),
     ]
-    if status.hand_written:
-        middle = [
-            Chapter(
-                f"## {config.handoff}, as written",
-                _lines(status.hand_written),
-                unit="line",
-                more=config.handoff,
-                weight=12,
-            )
-        ]
-        # The file lists its own tasks; they are repeated only if it has to be cut.
-        if sum(part.size for part in before + middle + after if part.items) > room:
-            middle.insert(0, next_part)
-    else:
-        middle = [
-            next_part,
-            Chapter(f"## {STATE}", _lines(handoff.state), unit="line", more=config.handoff, weight=4),
-            Chapter(f"## {LAST}", _lines(handoff.last), unit="line", more=config.handoff, weight=3),
-            Chapter(
-                f"## Also in {config.handoff}",
-                _lines("\n\n".join([*(own.text for own in handoff.own), *handoff.other])),
-                unit="line",
-                more=config.handoff,
-                weight=1,
-            ),
-        ]
-    parts = [part for part in before + middle + after if part.items]
-    fitted = [_fit(part, share) for part, share in zip(parts, _shares(parts, room), strict=True)]
-    shown = next((n for part, (_, n) in zip(parts, fitted, strict=True) if part.unit == "task"), len(tasks))
-    text = "\n\n".join([opening, *(text for text, _ in fitted), closing]).rstrip()
-    return Briefing(clip(text, config.briefing_bytes - 1) + "\n", handoff.tasks[:shown], status)
+
+
+def lesson_lines(status: Status) -> list[str]:
+    """Return the lines of Tried and decided. A reversal that Last session has is not said again."""
+    told = plain_key(status.told) if status.earlier else ""
+    new = (lesson for lesson in status.earlier if plain_key(lesson.text.removesuffix("…")) not in told)
+    return [
+        f"- {(lesson.date or 'undated')[:10]} {NAMES[lesson.kind]}: {markdown.escape_inline(lesson.text)}"
+        for lesson in new
+    ]
 
 
 def provenance(status: Status) -> str:

@@ -25,7 +25,7 @@ def brief(memory: Memory, session: Session, how_to_end: str = HOW_TO_END) -> Bri
         registry.update(
             project.store,
             session,
-            lambda found: found.measured(baseline).briefed(briefing.tasks_shown, states, project.now),
+            lambda found: found.measured(baseline).briefed(briefing.tasks_shown, states, briefing.text, project.now),
         )
         registry.prune(project.store, project.now)
     return briefing

@@ -2,12 +2,15 @@
 
 from typing import NamedTuple
 
+from handoff.briefing.lessons import Lesson, earlier_lessons
+from handoff.briefing.talk import unrecorded_talk
 from handoff.briefing.warnings import warnings_for
 from handoff.facts.ledger import standing_facts
-from handoff.facts.status import Checked, check_facts
+from handoff.facts.status import Checked, check_facts, expired_since_last_entry
 from handoff.formats.entry import LEADS, Entry
 from handoff.formats.handoff_file import Handoff
 from handoff.formats.marks import Kind
+from handoff.history.branches import unmerged_branches
 from handoff.history.unrecorded import Unrecorded, find_unrecorded
 from handoff.memory.memory import Memory
 from handoff.memory.overview import Overview
@@ -16,7 +19,7 @@ from handoff.sessions import registry
 from handoff.sessions.session import Caller, Session
 from handoff.text.dates import instant
 from handoff.text.secrets import redact
-from handoff.text.strings import clean
+from handoff.text.strings import clean, count
 
 
 class Status(NamedTuple):
@@ -28,25 +31,44 @@ class Status(NamedTuple):
     unrecorded: Unrecorded
     facts: list[Checked]  # live or in need of review, best first
     warnings: list[str]
+    talk: list[str]
+    earlier: list[Lesson]
+    told: str  # what the handoff and the newer entries say already
 
 
 def read_status(memory: Memory, session: Session | None = None) -> Status:
     handoff, unrecorded = memory.handoff, find_unrecorded(memory)
+    branches = unmerged_branches(memory.project.git)
+    hand_written = "" if handoff.is_ours else redact(clean(memory.handoff_text)).strip("\n")
+    newer = _newer_sessions(memory.overview, handoff, has_handoff=bool(memory.handoff_text.strip()))
+    told = "\n".join([hand_written[:20_000], handoff.last, *(entry.source for entry in newer)])
+    facts = check_facts(memory, standing_facts(memory))
     return Status(
         config=memory.project.config,
         handoff=handoff,
-        hand_written="" if handoff.is_ours else redact(clean(memory.handoff_text)).strip("\n"),
-        newer=_newer_sessions(memory.overview, handoff, has_handoff=bool(memory.handoff_text.strip())),
+        hand_written=hand_written,
+        newer=newer,
         entries=memory.overview.total,
         unrecorded=unrecorded,
-        facts=[item for item in check_facts(memory, standing_facts(memory)) if item.is_live or item.needs_review],
-        warnings=warnings_for(memory, session, unrecorded),
+        facts=[item for item in facts if item.is_live or item.needs_review],
+        warnings=warnings_for(memory, session, unrecorded, branches) + _expired(memory, facts),
+        talk=unrecorded_talk(memory.project.store, session),
+        earlier=earlier_lessons(memory, told, branches),
+        told=told,
     )
+
+
+def _expired(memory: Memory, checked: list[Checked]) -> list[str]:
+    number = expired_since_last_entry(memory, checked)
+    how = "`handoff facts --all` lists them, and `handoff confirm ID` keeps one"
+    return [f"{count(number, 'fact')} expired since the last entry: {how}."] if number else []
 
 
 def status_for(memory: Memory, caller: Caller) -> Status:
     """Return the status as this caller's session would see it, without opening one."""
-    return read_status(memory, registry.for_writer(memory.project.store, caller, memory.project.now))
+    store = memory.project.store
+    status = read_status(memory, registry.for_writer(store, caller, memory.project.now))
+    return status._replace(talk=unrecorded_talk(store, None))
 
 
 def _newer_sessions(overview: Overview, handoff: Handoff, has_handoff: bool) -> list[Entry]:

@@ -6,15 +6,15 @@ from datetime import datetime
 from handoff.formats.conflicts import conflict_warning
 from handoff.formats.entry import FORMAT
 from handoff.formats.handoff_file import Handoff
+from handoff.history.branches import Branch, last_handed_off
 from handoff.history.unrecorded import Unrecorded
 from handoff.history.wording import commit_line, in_brief
 from handoff.memory.memory import Memory
-from handoff.memory.overview import Overview
 from handoff.project.git import is_hash, literal
 from handoff.sessions import registry
 from handoff.sessions.session import Session
 from handoff.text import markdown
-from handoff.text.dates import instant
+from handoff.text.dates import instant, timestamp_of
 from handoff.text.secrets import displayed
 from handoff.text.strings import clip, count, listing
 
@@ -22,7 +22,7 @@ _OLD_DAYS = 14
 _OLD_COMMITS = 30
 
 
-def warnings_for(memory: Memory, session: Session | None, unrecorded: Unrecorded) -> list[str]:
+def warnings_for(memory: Memory, session: Session | None, unrecorded: Unrecorded, branches: list[Branch]) -> list[str]:
     overview, handoff, now = memory.overview, memory.handoff, memory.project.now
     config = memory.project.config
     conflicts = ((config.handoff, memory.handoff_conflict), (config.worklog, overview.conflict))
@@ -34,8 +34,8 @@ def warnings_for(memory: Memory, session: Session | None, unrecorded: Unrecorded
     if overview.duplicates:
         found.append(f"{config.worklog} repeats entry {listing(overview.duplicates, 3)}; delete the copy.")
     found += _unrecorded(unrecorded)
-    found += _other_sessions(memory, now, session, overview, unrecorded)
-    found += _upstream(memory)
+    found += _other_sessions(memory, now, session)
+    found += _upstream(memory) + _other_branches(memory, branches)
     return found + _staleness(memory, now, handoff)
 
 
@@ -54,9 +54,7 @@ def _unrecorded(unrecorded: Unrecorded) -> list[str]:
     return found
 
 
-def _other_sessions(
-    memory: Memory, now: datetime, own: Session | None, overview: Overview, unrecorded: Unrecorded
-) -> list[str]:
+def _other_sessions(memory: Memory, now: datetime, own: Session | None) -> list[str]:
     others = [
         other
         for other in registry.every(memory.project.store)
@@ -68,14 +66,6 @@ def _other_sessions(
         names = [f"{displayed(other.agent, 40) or 'unnamed'}, active {_ago(now, other.active)}" for other in still_open]
         article = "Another session is" if own else "A session is"
         found.append(f"{article} open here ({'; '.join(names[:3])}); uncommitted changes may be its own.")
-    last_entry = instant(overview.recent[0].date) if overview.recent else None
-    for other in [other for other in others if other.prompt or other.answer][:1]:
-        is_news = last_entry is None or other.active >= last_entry.timestamp()
-        if unrecorded or (is_news and (other.in_turn or not other.has_exited)):
-            lines = [f"A {displayed(other.agent, 40)} session has left no handoff (active {_ago(now, other.active)})."]
-            lines += [f'- Its last prompt: "{other.prompt}"'] if other.prompt else []
-            lines += [f'- Its last answer: "{other.answer}"'] if other.answer else []
-            found.append("\n".join(lines))
     return found
 
 
@@ -93,6 +83,19 @@ def _upstream(memory: Memory) -> list[str]:
     if not name or not git.status.behind or not git.read("rev-list", "-1", "HEAD..@{upstream}", "--", *literal([name])):
         return []
     return [f"A newer handoff is on {markdown.code(displayed(git.status.upstream))}, as last fetched; pull first."]
+
+
+def _other_branches(memory: Memory, branches: list[Branch]) -> list[str]:
+    newest = max(
+        timestamp_of(memory.handoff.meta.get("updated")), *(timestamp_of(e.date) for e in memory.overview.recent), 0
+    )
+    times = last_handed_off(memory, branches)
+    names = [markdown.code(displayed(name, 80)) for name, tip in branches if timestamp_of(times.get(tip)) > newest]
+    return (
+        [f"Newer entries are on {'another branch' if len(names) == 1 else 'other branches'}: {listing(names, 4)}."]
+        if names
+        else []
+    )
 
 
 def _staleness(memory: Memory, now: datetime, handoff: Handoff) -> list[str]:

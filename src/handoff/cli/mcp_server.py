@@ -34,7 +34,7 @@ _MOST_BYTES = 9000
 _MOST_LINES = 60
 _HOW_TO_END = """\
 ## Before you finish
-Call the `end` tool. A Next section in its summary is the new list, so repeat the tasks that stay open.
+Call the `end` tool. Its State replaces the state, and its Next is the new list: repeat the tasks that stay open.
 For the past, call `recall` or `search`."""
 
 
@@ -52,9 +52,9 @@ def briefing(context: Context[Any, Any]) -> str:
     return open_session(memory, _caller(memory, context), _HOW_TO_END).text
 
 
-def end(context: Context[Any, Any], summary: str, title: str = "", close: list[str | int] = []) -> str:  # noqa: B006
-    """Call last: record the session. summary: Markdown with sections Done, Decisions, Dead ends, Learned, State, Next. close: task numbers or texts."""  # noqa: E501
-    flags = Summary(title, close=tuple(map(str, close)))
+def end(context: Context[Any, Any], summary: str, title: str = "", close: list[str | int] = [], goal: str = "") -> str:  # noqa: B006
+    """Call last: record the session. summary: Markdown with sections Done, Decisions, Dead ends, Learned, State, Next. close: task numbers or texts. goal: only to change it."""  # noqa: E501
+    flags = Summary(title, close=tuple(map(str, close)), goal=goal or None)
     with keeping_summary(find_root(Path.cwd()), Caller(), flags, summary):
         memory = open_memory()
     ended = end_session(memory, _caller(memory, context), flags, summary)

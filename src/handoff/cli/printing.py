@@ -15,7 +15,7 @@ def print_briefing(briefing: "Briefing", as_json: bool, for_a_person: bool) -> N
     if as_json:
         output.say_json(standing_of(briefing.status))
     elif for_a_person:
-        show_status(briefing.status)
+        show_status(briefing.status, briefing.lessons)
     else:
         output.say(briefing.text.rstrip("\n"))
 

@@ -20,7 +20,7 @@ STATUS_STYLES = {"intact": "green", "uncited": "dim", "changed": "yellow", "gone
 _FACTS_SHOWN = 10
 
 
-def show_status(status: "Status") -> None:
+def show_status(status: "Status", lessons: list[str]) -> None:
     handoff, meta = status.handoff, status.handoff.meta
     fields = (meta.get("updated") and day_and_time(meta["updated"]), *map(meta.get, ("author", "agent", "branch")))
     about = " · ".join(filter(None, (*fields, count(status.entries, "entry", "entries"))))
@@ -28,6 +28,9 @@ def show_status(status: "Status") -> None:
     if status.warnings:
         show_heading("Warnings", "bold yellow")
         show_markdown("\n".join(map(markdown.bullet, status.warnings)), 2)
+    if handoff.goal and not status.hand_written:
+        show_heading("Goal")
+        show_markdown(markdown.unescape(handoff.goal), 2)
     if status.hand_written:
         show()
         show_markdown(status.hand_written)
@@ -35,7 +38,11 @@ def show_status(status: "Status") -> None:
         show_heading("Next")
         rows = ((plain(f"{n}.", "green"), inline(markdown.unescape(task))) for n, task in enumerate(handoff.tasks, 1))
         show(grid(rows), 2)
-    sections = {"Current state": handoff.state, "Last session": handoff.last, "Also": "\n".join(handoff.other)}
+    sections = {"Current state": handoff.state}
+    sections |= {
+        own.heading.lstrip("# ") or "Notes": own.text.removeprefix(own.heading).strip("\n") for own in handoff.own
+    }
+    sections |= {"Also": "\n".join(handoff.other), "Last session": handoff.last.replace("**\n\n- ", "**\n- ", 1)}
     for title, text in sections.items():
         if text and not status.hand_written:
             show_heading(title)
@@ -43,6 +50,10 @@ def show_status(status: "Status") -> None:
     if status.newer:
         show_heading("Newer in the log")
         show_entries(status.newer, indent=2)
+    for title, lines in (("Unrecorded talk", status.talk), ("Tried and decided", lessons)):
+        if lines:
+            show_heading(title)
+            show_markdown("\n".join(lines), 2)
     if status.facts:
         show_heading("Keep in mind")
         _show_facts(sorted(status.facts, key=lambda item: item.is_live)[:_FACTS_SHOWN], 2)

@@ -13,6 +13,7 @@ from handoff.facts.ledger import Fact, Statement, added_by_hand, find_fact, new_
 from handoff.facts.trees import Tree
 from handoff.formats import fact_line
 from handoff.formats.fact_line import Cited, FactLine
+from handoff.formats.write import Write
 from handoff.memory.memory import Memory
 from handoff.text import markdown
 from handoff.text.ids import make_id, plain_key
@@ -24,11 +25,11 @@ _MOST_NEAR_CHECKS = 20
 
 
 class FactWriter:
-    def __init__(self, memory: Memory) -> None:
+    def __init__(self, memory: Memory, amended: Write | None = None) -> None:
         self._memory = memory
         self._tree = Tree(memory)
         self._citer = Citer(memory, self._tree)
-        self.ledger = read_ledger(memory)
+        self.ledger = read_ledger(memory).after(amended) if amended else read_ledger(memory)
         self._all = {fact.id: fact for fact in self.ledger.facts}
         self._facts = [fact for fact in self._all.values() if not fact.retired]
         self._near_checks = 0

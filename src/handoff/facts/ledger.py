@@ -14,7 +14,7 @@ from handoff.formats.write import Write
 from handoff.memory.memory import Memory
 from handoff.project.cache import Cache
 from handoff.text import markdown
-from handoff.text.dates import sorted_by_date, timestamp_of
+from handoff.text.dates import instant, sorted_by_date, timestamp_of
 from handoff.text.ids import plain_key
 from handoff.text.secrets import redact
 from handoff.text.strings import one_line
@@ -219,19 +219,30 @@ def standing(facts: list[Fact], now: datetime, expiry_days: int) -> list[Fact]:
     return [fact for fact in facts if not fact.retired and (fact.citations or fact.is_recent(now, expiry_days))]
 
 
-def standing_facts(memory: Memory, logged: list[Fact] | None = None) -> list[Fact]:
-    """Return the facts that may be live. A writer that has all the `logged` ones at hand passes them in.
+def last_entry_time(memory: Memory) -> datetime:
+    """Return when the last session was recorded, or now."""
+    now = memory.project.now
+    return min(next((instant(entry.date) or now for entry in memory.overview.recent), now), now)
 
-    They are cached for the day, so that a briefing does not pay for years of expired facts.
+
+def lately_standing(memory: Memory, logged: list[Fact] | None = None) -> list[Fact]:
+    """Return the facts that stood at the last entry. A writer that has all the `logged` ones at hand passes them in.
+
+    They are cached, so that a briefing does not pay for years of expired facts.
     """
-    now, days = memory.project.now, memory.project.config.expiry_days
-    morning = now.astimezone(UTC).replace(hour=0, minute=0, second=0)
+    days = memory.project.config.expiry_days
+    morning = last_entry_time(memory).astimezone(UTC).replace(hour=0, minute=0, second=0)
 
     def compute() -> list[Fact]:
         return standing(read_ledger(memory).facts if logged is None else logged, morning, days)
 
-    cached = _STANDING.get(memory.project.store, f"{memory.version}{morning}{days}", compute)
-    return standing(_with_added_by_hand(standing(cached, now, days), memory.handoff), now, days)
+    return _STANDING.get(memory.project.store, f"{memory.version}{morning}{days}", compute)
+
+
+def standing_facts(memory: Memory) -> list[Fact]:
+    """Return the facts that may be live."""
+    now, days = memory.project.now, memory.project.config.expiry_days
+    return standing(_with_added_by_hand(standing(lately_standing(memory), now, days), memory.handoff), now, days)
 
 
 def find_fact(facts: list[Fact], typed: str) -> Fact:

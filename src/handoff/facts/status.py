@@ -1,21 +1,23 @@
 """Checks facts against the code as it is now, and ranks them."""
 
+from datetime import datetime
 from typing import NamedTuple
 
 from handoff.facts import locate
-from handoff.facts.ledger import DAY, Fact, standing
+from handoff.facts.ledger import DAY, Fact, last_entry_time, lately_standing, standing
 from handoff.facts.locate import Finding, locate_all
 from handoff.facts.trees import Tree
 from handoff.formats.fact_line import Cited, places_suffix
 from handoff.history.unrecorded import dirty_work
 from handoff.memory.memory import Memory
 from handoff.project.cache import Cache
-from handoff.project.files import stamp_of
 from handoff.project.git import literal
+from handoff.project.stamps import stamp_of
 from handoff.text import markdown
 
 INTACT, UNCITED, CHANGED, GONE, EXPIRED, RETIRED = "intact", "uncited", "changed", "gone", "expired", "retired"
 _MOST_VERSIONS = 12
+_EXPIRED_BEFORE = Cache("expired-before", int)
 _FINDINGS = Cache("findings", dict[str, Finding])
 _LONG_FAILING = Cache("long-failing", list[Cited])
 
@@ -62,9 +64,9 @@ class Checked(NamedTuple):
         return any(path in (".", name) or name.startswith(path + "/") for name in cited)
 
 
-def check_facts(memory: Memory, facts: list[Fact]) -> list[Checked]:
-    """Return the facts with their status, best first."""
-    now, days = memory.project.now, memory.project.config.expiry_days
+def check_facts(memory: Memory, facts: list[Fact], at: datetime | None = None) -> list[Checked]:
+    """Return the facts with their status, best first. They expire as of now, or as of `at`."""
+    now, days = at or memory.project.now, memory.project.config.expiry_days
     citations = list(dict.fromkeys(cited for fact in facts if not fact.retired for cited in fact.citations))
     findings = dict(zip(citations, _findings(memory, citations), strict=True))
     failing = [
@@ -151,3 +153,17 @@ def live_lines(memory: Memory, facts: list[Fact]) -> list[str]:
         for item in check_facts(memory, standing(facts, project.now, project.config.expiry_days))
         if item.is_live
     ]
+
+
+def expired_since_last_entry(memory: Memory, checked: list[Checked]) -> int:
+    """Return how many facts have expired since the last entry, given those that still stand, checked."""
+    project, then = memory.project, last_entry_time(memory)
+    days = project.config.expiry_days
+    uncited = (fact for fact in standing(lately_standing(memory), then, days) if not fact.citations)
+    cited = [item.fact for item in checked if item.status == EXPIRED]
+
+    def expired_before() -> int:
+        return sum(item.status == EXPIRED for item in check_facts(memory, cited, at=then))
+
+    before = cited and _EXPIRED_BEFORE.get(project.store, repr((cited, then, project.git.status.head)), expired_before)
+    return sum(not fact.is_recent(project.now, days) for fact in uncited) + len(cited) - (before or 0)

@@ -58,6 +58,10 @@ def without_places(text: str) -> str:
     return text[: found.start()] if found and re.search(r":\d+(?:-\d+)?`$", found[1]) else text
 
 
+def visible_text(line: FactLine) -> str:
+    return _LEADS[line.action] + line.text + (line.reason and _REASON + line.reason) + places_suffix(line.citations)
+
+
 def render_line(line: FactLine) -> str:
     visible = _LEADS[line.action] + (line.text if line.action == STATED else clip(line.text, 120))
     if line.reason:

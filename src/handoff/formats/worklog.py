@@ -12,7 +12,7 @@ from functools import cached_property
 from itertools import accumulate, chain, pairwise
 
 from handoff.errors import HandoffError
-from handoff.formats.adopt.outline import Outline, Span, outline_of, sections_of
+from handoff.formats.adopt.outline import Outline, Span, loose_sections, outline_of, sections_of
 from handoff.formats.entry import Entry, Location, parse_byline
 from handoff.formats.marks import Marks, parse_comment
 from handoff.formats.splice import EARLIER_MARK, ENTRIES_MARK
@@ -61,9 +61,29 @@ class Worklog:
     @cached_property
     def lines(self) -> dict[int, int]:
         """The line number of each entry, by its offset."""
-        starts = [span.start for span in self.spans]
+        return self._line_numbers(self.spans)
+
+    @property
+    def total_lines(self) -> int:
+        return self.data.count(b"\n") + (not self.data.endswith(b"\n") and bool(self.data))
+
+    def _line_numbers(self, spans: list[Span]) -> dict[int, int]:
+        starts = [span.start for span in spans]
         counts = (self.data.count(b"\n", a, b) for a, b in pairwise([0, *starts]))
         return {start: lines + 1 for start, lines in zip(starts, accumulate(counts), strict=True)}
+
+    @cached_property
+    def loose(self) -> list[Span]:
+        """The sections of a hand-written log that belong to no entry, such as its rules or a list of gotchas."""
+        gaps = zip(
+            [0, *(span.end for span in self.spans)], [*(span.start for span in self.spans), len(self.data)], strict=True
+        )
+        found = [
+            span.moved(start) for start, end in gaps if start < end for span in loose_sections(self.data[start:end])
+        ]
+        found = [span for span in found if not _is_only_ours(self.data[span.start : span.end])]
+        self.lines.update(self._line_numbers(found))
+        return found
 
     def entries(self, *words: str) -> Iterator[Entry]:
         """Yield the entries, newest first. With `words`, only those that hold one, if only in a hidden comment."""
@@ -78,6 +98,7 @@ class Worklog:
             found = self.newest_first[int(typed) - 1 : int(typed)]
         else:
             found = [span for span in self.newest_first if typed and span.id.startswith(typed)]
+            found = found or [span for span in self.loose if typed and span.id.startswith(typed)]
         if len({span.id for span in found}) != 1:
             problem = f"several entries start with {typed!r}" if found else f"there is no entry {typed!r}"
             raise HandoffError(problem, "run `handoff log` to see the entries")
@@ -109,6 +130,14 @@ class Worklog:
             source=source,
             location=self._locate(self.lines[span.start]),
         )
+
+
+def _is_only_ours(text: bytes) -> bool:
+    """Return whether a stretch between entries has nothing but a title and the lines that we put there."""
+    return all(
+        not line.strip(b"-\r ") or line.startswith((b"# ", b"One entry a session,")) or b"<!-- handoff:" in line
+        for line in text.split(b"\n")
+    )
 
 
 def end_of_newer_part(data: bytes) -> int:

@@ -1,61 +1,53 @@
 """`handoff hook AGENT EVENT`. This runs on every turn, so it imports little, and it never fails."""
 
 import json
-import os
 from contextlib import suppress
 from datetime import datetime
-from pathlib import Path
 
 from handoff.agents import AGENTS
 from handoff.agents.base import Agent, Payload
 from handoff.errors import HandoffError
 from handoff.hooks import hook_log
-from handoff.memory.paths import find_paths
-from handoff.project.config import CONFIG_NAME, HANDOFF_NAME, WORKLOG_NAME
+from handoff.hooks.guard import logging_errors, project_in_use
 from handoff.project.files import MEGABYTE
-from handoff.project.git import Git
-from handoff.project.project import Project, find_root
+from handoff.project.project import Project
 from handoff.project.stdin import read_stdin
-from handoff.project.store import STORE_NAME, Store
-from handoff.sessions import registry
-from handoff.sessions.events import ANSWER, EXIT, PROMPT, START, STOP, Event
+from handoff.project.store import Store
+from handoff.sessions import registry, turns
+from handoff.sessions.events import ANSWER, EXIT, FILE, PROMPT, START, STOP, Event
 from handoff.sessions.session import Caller, Session, renewed
+from handoff.sessions.touched import note_name, touched_paths
+from handoff.sessions.turns import REMINDER_PREFIX
+from handoff.text.strings import size
 
 PROBE_SESSION = "handoff-doctor"
+_REMEMBER = (
+    f'{REMINDER_PREFIX} To keep this for later sessions, run `handoff remember "..."`; add --pin if it always holds.'
+)
+_REPLY_BYTES = 9900  # agents cut at 10,000
 _PAYLOAD_LIMIT = 16 * MEGABYTE
 
 
-def run_hook(arguments: list[str]) -> int:
-    if os.environ.get("HANDOFF_HOOKS", "").lower() in ("off", "0", "false"):
-        return 0
+def run(arguments: list[str], data: bytes | None = None) -> int:
+    """Serve one event of an agent. `data` is its payload, where that has been read already."""
     source, name = [*arguments, "", ""][:2]
-    root = None
-    try:
-        payload = {} if source == "git" else _read_payload()
-        agent = _real_caller(AGENTS[source], payload) if source != "git" else None
-        project = _project(agent.read(name, payload).folder if agent else "")
-        if project is None:
-            return 0
-        root = project.root
-        if agent is None:
-            from handoff.hooks.git import run_git_hook
-
-            hook_log.note_fired(project.store, f"git {name}")
-            return run_git_hook(project, name)
+    with logging_errors(f"{source} {name}") as places:
+        payload = _read_payload(data)
+        agent = _real_caller(AGENTS[source], payload)
+        event = agent.read(name, payload)._replace(paths=touched_paths(payload) if name == FILE else ())
+        project = project_in_use(event.folder)
+        places += [project.root] if project else []
         # An agent that also runs Claude's hooks is served there only if it has none of its own.
-        if agent.name != source and agent.is_wired(root):
-            return 0
-        if text := _serve(project, agent, agent.read(name, payload)):
+        if (
+            project
+            and not (agent.name != source and agent.is_wired(project.root))
+            and (text := _serve(project, agent, event))
+        ):
             print(json.dumps(agent.reply(name, text)))
-    except Exception as error:
-        with suppress(Exception):
-            root = root or find_root(Path.cwd())
-            if any((root / file).exists() for file in (STORE_NAME, HANDOFF_NAME, WORKLOG_NAME, CONFIG_NAME)):
-                hook_log.note_error(Store(root, Git(root)), f"{source} {name}", error)
     return 0
 
 
-def _read_payload() -> Payload:
+def _read_payload(data: bytes | None) -> Payload:
     def parse(data: bytes) -> Payload | None:
         try:
             # On Windows, Cursor sends one or two byte-order marks.
@@ -64,7 +56,8 @@ def _read_payload() -> Payload:
             return None
         return payload if isinstance(payload, dict) else None
 
-    data = read_stdin(_PAYLOAD_LIMIT, patience=2, is_enough=lambda data: parse(data) is not None).data
+    if data is None:
+        data = read_stdin(_PAYLOAD_LIMIT, patience=2, is_enough=lambda data: parse(data) is not None).data
     if len(data) > _PAYLOAD_LIMIT:
         raise HandoffError("the hook's payload is larger than the limit of 16 MB", "it was skipped")
     payload = parse(data) if data.strip() else {}
@@ -78,16 +71,10 @@ def _real_caller(agent: Agent, payload: Payload) -> Agent:
     return next((other for other in others if other.is_caller(payload)), agent)
 
 
-def _project(folder: str) -> Project | None:
-    # The agent may have changed its folder to somewhere outside the project.
-    starts = filter(os.path.isdir, dict.fromkeys((folder, os.getcwd(), os.environ.get("CLAUDE_PROJECT_DIR", ""))))
-    return next((project for project in map(Project, map(Path, starts)) if find_paths(project).exist), None)
-
-
 def _serve(project: Project, agent: Agent, event: Event) -> str:
     """Tell the session of an event, and return what the agent is to be told."""
     store, now = project.store, project.now
-    if event.name not in (START, PROMPT, STOP, ANSWER, EXIT):
+    if event.name not in (START, PROMPT, FILE, STOP, ANSWER, EXIT):
         raise HandoffError(f"there is no event {event.name!r}", "run `handoff init`")
     if event.session != PROBE_SESSION:
         hook_log.note_fired(store, f"{agent.name} {event.name}")
@@ -98,15 +85,32 @@ def _serve(project: Project, agent: Agent, event: Event) -> str:
     # On a full disk, a briefing can still go out.
     with suppress(OSError):
         registry.update(store, before, lambda current: current.on(event, now))
+        if event.is_compaction:
+            store.delete(note_name(event.session))
+    texts = []
+    may_be_reminded = before.may_be_reminded(event, project.config.reminder_minutes, now)
     if session.awaits_briefing and event.name in (agent.briefs_on, PROMPT):
         from handoff.hooks.briefing import briefing_for
 
-        return briefing_for(project, session)
-    may_be_reminded = before.may_be_reminded(event, project.config.reminder_minutes, now)
-    if may_be_reminded or (session.baseline is None and event.name != EXIT):
+        texts.append(briefing_for(project, session))
+    elif may_be_reminded or (session.baseline is None and event.name not in (FILE, EXIT)):
         from handoff.hooks.reminder import reminder_for
 
-        return reminder_for(project, session)
+        texts.append(reminder_for(project, session))
+    prompt = turns.typed_by_user(event.prompt) if event.name in (START, PROMPT) else ""
+    if prompt:
+        texts += [before.quiet_reminder, _REMEMBER * turns.asks_to_remember(prompt)]
+    if (prompt or event.paths) and event.session != PROBE_SESSION:
+        texts.append(_hint(project, session, event, _REPLY_BYTES - sum(map(size, texts))))
+    return "\n".join(filter(None, texts))
+
+
+def _hint(project: Project, session: Session, event: Event, room: int) -> str:
+    from handoff.hooks.hints import hint_for
+
+    with logging_errors(f"{session.agent} {event.name}") as places:
+        places.append(project.root)
+        return hint_for(project, registry.load(project.store, session.caller) or session, event, room)
     return ""
 
 

@@ -6,6 +6,8 @@ import sys
 
 from handoff.history.unrecorded import find_unrecorded
 from handoff.history.wording import in_brief
+from handoff.hooks import hook_log
+from handoff.hooks.guard import logging_errors, project_in_use
 from handoff.memory.memory import Memory
 from handoff.project.git import literal
 from handoff.project.project import Project
@@ -58,7 +60,17 @@ EVENTS = {
 }
 
 
-def run_git_hook(project: Project, event: str) -> int:
+def run(arguments: list[str]) -> int:
+    """`handoff hook git EVENT`."""
+    event = [*arguments, ""][1]
+    with logging_errors(f"git {event}"):
+        if project := project_in_use(""):
+            hook_log.note_fired(project.store, f"git {event}")
+            return _serve(project, event)
+    return 0
+
+
+def _serve(project: Project, event: str) -> int:
     memory = Memory(project)
     is_mid_rebase = memory.project.git.is_rebasing and event != "post-rewrite"
     line = "" if is_mid_rebase else EVENTS[event](memory)

@@ -1,4 +1,4 @@
-"""When each hook last fired, and what went wrong. A hook cannot tell the user itself."""
+"""When each hook last fired, what it hinted, and what went wrong. A hook cannot tell the user itself."""
 
 from contextlib import suppress
 from datetime import datetime
@@ -8,8 +8,8 @@ from handoff.project.store import Store
 from handoff.text.secrets import redact
 from handoff.text.strings import clean, clip, one_line
 
-_ERRORS = "hook-errors.log"
-_MOST_ERRORS = 100
+_ERRORS, _HINTS = "hook-errors.log", "hints.log"
+_MOST_LINES = 100
 
 
 def _fired_path(store: Store, hook: str) -> Path:
@@ -28,14 +28,26 @@ def last_fired(store: Store, hook: str) -> datetime | None:
 
 def note_error(store: Store, hook: str, error: Exception) -> None:
     line = f"{datetime.now():%Y-%m-%d %H:%M:%S} {hook}: {type(error).__name__}: {error}"
-    lines = [*_errors(store)[-_MOST_ERRORS:], clip(one_line(redact(clean(line))), 500)]
+    lines = [*_lines(store, _ERRORS)[-_MOST_LINES:], clip(one_line(redact(clean(line))), 500)]
     store.path(_ERRORS).write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 
 def last_error(store: Store, hook: str) -> str:
-    return next((line.replace(f" {hook}: ", " ", 1) for line in reversed(_errors(store)) if f" {hook}: " in line), "")
+    return next(
+        (line.replace(f" {hook}: ", " ", 1) for line in reversed(_lines(store, _ERRORS)) if f" {hook}: " in line), ""
+    )
 
 
-def _errors(store: Store) -> list[str]:
-    path = store.path(_ERRORS)
+def _lines(store: Store, name: str) -> list[str]:
+    path = store.path(name)
     return clean(path.read_text(encoding="utf-8", errors="replace")).splitlines() if path.exists() else []
+
+
+def note_hint(store: Store, text: str) -> None:
+    lines = [f"{datetime.now():%Y-%m-%d %H:%M} {line[2:]}" for line in text.split("\n")[1:]]
+    with suppress(OSError):
+        store.write(_HINTS, "\n".join([*_lines(store, _HINTS)[-_MOST_LINES:], *lines, ""]).encode())
+
+
+def last_hints(store: Store, most: int) -> list[str]:
+    return _lines(store, _HINTS)[-most:]

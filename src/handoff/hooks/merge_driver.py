@@ -6,7 +6,7 @@ from handoff.memory.merging import merge_files
 from handoff.project.project import Project
 
 
-def run_driver(arguments: list[str]) -> int:
+def run(arguments: list[str]) -> int:
     """Merge, and print the word that the configured command acts on."""
     kind, *paths = arguments
     is_clean = merge_files(Project(Path.cwd()), kind, [Path(path).absolute() for path in paths])

@@ -1,10 +1,9 @@
 """The two files as entries and a handoff, and the one place that stores a write."""
 
-import time
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 from zlib import crc32
 
 from handoff.errors import HandoffError
@@ -19,13 +18,14 @@ from handoff.formats.write import Write
 from handoff.memory import transaction
 from handoff.memory.lines import Lines, lines_with_secrets
 from handoff.memory.overview import Overview, Survey, overview_of, survey
-from handoff.memory.paths import Paths, find_paths, own_files
+from handoff.memory.paths import Paths, find_paths, own_files, version_of
 from handoff.project import files
 from handoff.project.cache import Cache
 from handoff.project.files import MEGABYTE, ChangedMeanwhile, TextFile
 from handoff.project.project import Project
+from handoff.project.stamps import stamp_of
 from handoff.project.templates import template
-from handoff.text.ids import digest, make_id
+from handoff.text.ids import digest
 
 LOG_LIMIT = 256 * MEGABYTE
 HANDOFF_LIMIT = 16 * MEGABYTE
@@ -35,6 +35,17 @@ _HANDOFF = Cache("handoff", Handoff)
 _OVERVIEW = Cache("overview", Overview)
 _OLDER_SURVEY = Cache("older-survey", Survey)
 T = TypeVar("T")
+Log = Worklog  # for those who are handed one, and may not open one themselves
+
+
+class LogPart(NamedTuple):
+    key: str  # changes whenever the older part does; empty for the newer part
+    log: Callable[[], Log]
+    start: int  # what stands above this offset is the preamble, which the newer part has too
+
+
+def _read_part(read: Callable[[Worklog], T], log: Callable[[], Worklog]) -> T:
+    return read(log())
 
 
 class Memory:
@@ -54,15 +65,16 @@ class Memory:
     @cached_property
     def version(self) -> str:
         """Changes whenever the log does."""
-        path = self.paths.log.path
-        changed = path.stat().st_ctime if path.exists() else 0
-        # Where file times are whole seconds, a second edit soon after the first leaves the same stamp.
-        is_settled = changed % 1 != 0 or time.time() - changed > 3
-        return self._stamp + self.project.config.encoding + ("" if is_settled else make_id())
+        return version_of(self.project, self.paths, self._stamp)
+
+    @property
+    def stamps(self) -> list[tuple[str, str]]:
+        """The paths that `version` depends on, each with its stamp."""
+        return [(str(self.paths.log.path), self._stamp)]
 
     @cached_property
     def _stamp(self) -> str:
-        return files.stamp_of(self.paths.log.path)
+        return stamp_of(self.paths.log.path)
 
     @cached_property
     def _log_file(self) -> TextFile:
@@ -122,14 +134,24 @@ class Memory:
 
         return _OVERVIEW.get(self.project.store, self.version, compute)
 
-    def read_in_parts(self, cache: Cache[T], read: Callable[[Worklog], T]) -> list[T]:
-        """Return `read` of the log's newer part and, if it is long, of its older part, which is cached."""
+    @cached_property
+    def parts(self) -> list[LogPart]:
+        """The log's newer part and, if it is long, its older part, which seldom changes."""
         data, cut = self._log_file.data, len(self._newer.data)
+        newer = LogPart("", lambda: self._newer, 0)
         if cut == len(data):
-            return [read(self._newer)]
+            return [newer]
         preamble, older = data[self._newer.preamble_start : self._newer.top], memoryview(data)[cut:]
         key = f"{len(older)} {crc32(older, crc32(preamble))}"
-        return [read(self._newer), cache.get(self.project.store, key, lambda: read(Worklog(preamble + older)))]
+        return [newer, LogPart(key, cache(lambda: self.parse_log(preamble + older)), len(preamble))]
+
+    def read_in_parts(self, kept: Cache[T], read: Callable[[Worklog], T]) -> list[T]:
+        """Return `read` of each part of the log. That of the older part is cached."""
+        newer, *older = self.parts
+        return [
+            read(newer.log()),
+            *(kept.get(self.project.store, key, partial(_read_part, read, log)) for key, log, _ in older),
+        ]
 
     @cached_property
     def _newer(self) -> Worklog:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +11,8 @@ from handoff.errors import HandoffError
 from handoff.project.config import CONFIG_NAME, INSTRUCTION_NAMES, is_usual_name
 from handoff.project.git import literal
 from handoff.project.project import Project
+from handoff.project.stamps import stamp_of
+from handoff.text.ids import make_id
 
 # Agents keep their hooks and MCP servers in files of these names.
 _AGENT_SETTINGS = (
@@ -65,3 +68,12 @@ def own_files(project: Project, paths: Paths) -> Callable[[str], bool]:
     names = {project.relative(path) for path in linked if path.is_relative_to(project.root)}
     names |= {paths.handoff.name, paths.log.name, *paths.git_names, CONFIG_NAME, ".gitattributes", *INSTRUCTION_NAMES}
     return lambda path: path in names or (path[0] in ".o" and re.fullmatch(_AGENT_SETTINGS, path) is not None)
+
+
+def version_of(project: Project, paths: Paths, stamp: str | None = None) -> str:
+    """Return a text that changes whenever the log does. `stamp` is the log's, where that is known."""
+    changed = paths.log.path.stat().st_ctime if paths.log.path.exists() else 0
+    # Where file times are whole seconds, a second edit soon after the first leaves the same stamp.
+    is_settled = changed % 1 != 0 or time.time() - changed > 3
+    stamp = stamp_of(paths.log.path) if stamp is None else stamp
+    return stamp + project.config.encoding + ("" if is_settled else make_id())

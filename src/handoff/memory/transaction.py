@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from handoff.project import files
 from handoff.project.files import ChangedMeanwhile, TextFile
+from handoff.project.stamps import stamp_of
 from handoff.project.store import Store
 from handoff.text.ids import digest
 
@@ -27,17 +28,17 @@ def write_both(store: Store, log: Replacement, handoff: Replacement, proof: str)
     staged_log, staged_handoff = store.path(_NEW_LOG), store.path(_NEW_HANDOFF)
     if handoff.data == handoff.old.data:
         files.replace(log.old, log.data, staged_log)
-        return files.stamp_of(log.old.path)
+        return stamp_of(log.old.path)
     try:
         files.stage(log.old, log.data, staged_log)
         files.stage(handoff.old, handoff.data, staged_handoff)
         intent = {"proof": log.old.with_own_line_ends(proof).decode(), "handoff": digest(handoff.old.data, 20)}
         store.save(_INTENT, intent, durable=True)
         for file in (log.old, handoff.old):
-            if files.stamp_of(file.path) != file.stamp:
+            if stamp_of(file.path) != file.stamp:
                 raise ChangedMeanwhile(file.name)
         files.swap_in(staged_log, log.old.path)
-        stamp = files.stamp_of(log.old.path)
+        stamp = stamp_of(log.old.path)
         try:
             files.swap_in(staged_handoff, handoff.old.path)
         except OSError:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from handoff.errors import HandoffError
+from handoff.project.stamps import stamp_of
 from handoff.text.encoding import Form, decode, without_references
 from handoff.text.strings import newline_of
 
@@ -34,15 +35,6 @@ class TextFile(NamedTuple):
 
     def with_own_line_ends(self, text: str) -> bytes:
         return text.encode().replace(b"\n", newline_of(self.data))
-
-
-def stamp_of(path: Path | str) -> str:
-    """Return a text that changes whenever the file does. It is empty for a missing file."""
-    try:
-        status = os.lstat(path)
-    except OSError:
-        return ""
-    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
 
 
 def is_writable(path: Path) -> bool:

@@ -31,6 +31,7 @@ _ENVIRONMENT = {
 _PLACE_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
 # Users' settings that would change the output that we parse.
 _OVERRIDES = ("log.showSignature=false", "log.follow=false", "log.showRoot=true", "color.ui=false")
+OFF = ("off", "false", "no", "0")  # how a setting is switched off
 PLAIN_DIFF = ("--no-ext-diff", "--no-textconv", "--no-color", "--no-renames")
 
 
@@ -137,7 +138,7 @@ class Git:
         return self.ignored(paths[:half]) | self.ignored(paths[half:]) if half else set(paths)
 
     def is_ancestor(self, commit: str, of: str = "HEAD") -> bool:
-        return is_hash(commit) and self.output("merge-base", "--is-ancestor", commit, of) is not None
+        return is_hash(commit) and bool(of) and self.output("merge-base", "--is-ancestor", commit, of) is not None
 
     def file_at(self, revision: str, path: str) -> bytes | None:
         return self.output("cat-file", "blob", f"{revision}:{path}")

@@ -12,12 +12,13 @@ from handoff.errors import HandoffError
 from handoff.project import files
 from handoff.project.config import CONFIG_NAME, HANDOFF_NAME, WORKLOG_NAME
 from handoff.project.git import Git
+from handoff.project.stamps import stamp_of
 from handoff.text.ids import digest
 
 STORE_NAME = ".handoff"
 _OUR_FILES = (
-    r"(?:cache|unredacted|session|fired|staged|tmp|index|vectors|wired)-|(?:lock|sessions\.lock|origin|intent|allowed|untracked-at)$"
-    r"|hook-errors\.log$"
+    r"(?:cache|touched|unredacted|session|fired|staged|tmp|index|vectors|wired)-|(?:lock|sessions\.lock|last-end|origin|intent|allowed|untracked-at)$"
+    r"|(?:hook-errors|hints)\.log$"
 )
 RESCUED_PREFIX = "rescued-"
 
@@ -42,7 +43,7 @@ class Store:
         """Return whether git tracks the folder. The answer is noted by the index's stamp, which no clone can know."""
         if not self._git.exists:
             return False
-        note, stamp = self.home / "untracked-at", files.stamp_of(self._git.directory / "index").encode()
+        note, stamp = self.home / "untracked-at", stamp_of(self._git.directory / "index").encode()
         with suppress(OSError):
             if stamp and note.lstat().st_size == len(stamp) and not note.is_symlink() and note.read_bytes() == stamp:
                 return False
@@ -72,8 +73,11 @@ class Store:
 
     def save(self, name: str, value: object, durable: bool = False) -> None:
         body = json.dumps(value, separators=(",", ":")).encode()
+        self.write(name, digest(body, 12).encode() + b"\n" + body, durable)
+
+    def write(self, name: str, data: bytes, durable: bool = False) -> None:
         staged = self.path(f"tmp-{os.getpid()}")
-        files.write_new(staged, digest(body, 12).encode() + b"\n" + body, durable)
+        files.write_new(staged, data, durable)
         files.rename(staged, self.path(name))
 
     def delete(self, name: str) -> None:

@@ -28,9 +28,7 @@ def attribute(writer: Writer) -> Attribution:
     others = (other for other in registry.every(project.store) if not other.has_exited)
     if inherited and any(other.worked_alongside(session) for other in others):
         return Attribution(own, NO_WORK, inherited)
-    # A file that was left changed, and that this session then worked on, belongs in both entries.
-    touched = (path for path in own.paths if path in session.baseline.files)
-    return Attribution(own, inherited._replace(files=sorted({*inherited.files, *touched})), NO_WORK)
+    return Attribution(own, inherited, NO_WORK)
 
 
 def reconstructed(writer: Writer, work: Attribution) -> list[Entry]:

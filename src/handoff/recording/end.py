@@ -71,13 +71,15 @@ def _without_placeholders(summary: Summary) -> Summary:
 
 def _end(writer: Writer, summary: Summary, dry_run: bool) -> Ended:
     work = attribute(writer)
-    ended = None if work.own or work.earlier else _as_repeat(writer, summary)
+    ended = None if work.own or work.earlier or summary.amend else _as_repeat(writer, summary)
     if ended is None:
         plan = plan_end(writer, summary, work)
         ended = _report(writer, plan, work, store(writer, plan.write, Kind.END, plan.ledger, dry_run).handoff)
-    if writer.session and not dry_run:
-        # Both files are written by now, so a full disk here must not be reported as a failed `end`.
-        with suppress(OSError, HandoffError):
+    # Both files are written by now, so a full disk here must not be reported as a failed `end`.
+    with suppress(OSError, HandoffError):
+        if ended.id and not dry_run:
+            registry.note_end(writer.memory.project.store)
+        if writer.session and not dry_run:
             _close(writer.memory.project, writer.session, ended.closed, summary.state, work.left_out)
     return ended
 

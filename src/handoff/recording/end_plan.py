@@ -15,6 +15,7 @@ from handoff.history.unrecorded import Unrecorded, account_for
 from handoff.history.wording import changes_lines, title_from_git
 from handoff.memory.memory import Memory
 from handoff.project import clock
+from handoff.recording.amending import amendment
 from handoff.recording.attribution import Attribution, reconstructed
 from handoff.recording.last_session import last_session
 from handoff.recording.redaction import safe
@@ -37,19 +38,22 @@ class EndPlan(NamedTuple):
 
 def plan_end(writer: Writer, summary: Summary, work: Attribution) -> EndPlan:
     memory, old = writer.memory, writer.memory.handoff
+    writer, withdrawn = amendment(writer, summary) if summary.amend else (writer, [])
     rebuilt = reconstructed(writer, work)
     is_back_dated = clock.is_set() and memory.project.now.timestamp() < timestamp_of(old.meta.get("updated"))
     tasks, remarks = plan_tasks(
         memory, summary._replace(is_whole_list=False) if is_back_dated else summary, writer.session
     )
-    closed = old.ticked + tasks.closed
+    closed, logged_tasks = old.ticked + tasks.closed, tasks
+    if summary.amend:
+        tasks, logged_tasks = _with_withdrawn(tasks, withdrawn, summary)
     ending = Ending(tasks, None) if is_back_dated else _ending(writer, summary, tasks)
 
-    facts = FactWriter(memory)
+    facts = FactWriter(memory, Write([writer.entry]) if summary.amend else None)
     learned = facts.log_added_by_hand() + facts.state_all(summary.learned)
     title = _title(writer.entry, summary, work.own or work.earlier, closed)
     lost = _about_to_be_lost(memory, ending, is_back_dated)
-    additions = _additions(writer.entry, summary, title, tasks._replace(closed=closed)) | {
+    additions = _additions(writer.entry, summary, title, logged_tasks._replace(closed=closed)) | {
         Section.LEARNED: list(map(fact_line.render_line, learned)),
         Section.KEPT: [markdown.verbatim(safe(lost))] if lost.strip() else [],
         Section.CHANGES: changes_lines(work.own, writer.entry.body(Section.CHANGES)),
@@ -64,10 +68,19 @@ def plan_end(writer: Writer, summary: Summary, work: Attribution) -> EndPlan:
     if is_back_dated:
         remarks.append(f"{memory.paths.handoff.name} is newer than this entry, so only its tasks were changed")
     else:
-        tells_of_work = summary.tells_of_work or bool(additions[Section.DONE]) or writer.entry.kind == Kind.NOTE
+        tells_of_work = (
+            summary.tells_of_work or summary.amend or bool(additions[Section.DONE]) or writer.entry.kind == Kind.NOTE
+        )
         ending = ending._replace(last=last_session(writer, entry, tells_of_work, work.own or work.earlier))
     remarks = facts.remarks + remarks + _remarks(memory, ending, entry.id, lost)
     return EndPlan(Write([entry, *rebuilt], ending), closed, ledger=facts.ledger, remarks=remarks)
+
+
+def _with_withdrawn(tasks: TaskChanges, withdrawn: list[str], summary: Summary) -> tuple[TaskChanges, TaskChanges]:
+    """Return the changes to the list, and those to write in the entry, when the entry's own Next is replaced."""
+    listed = TaskList(map(markdown.escape, summary.next))
+    again, gone = ([task for task in withdrawn if bool(listed.find(task)) == is_listed] for is_listed in (True, False))
+    return tasks._replace(closed=tasks.closed + gone), tasks._replace(added=again + tasks.added)
 
 
 def summary_key(writer: Writer, summary: Summary, outcome: Handoff) -> str:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
 from handoff.errors import HandoffError
-from handoff.facts.ledger import Fact, Ledger, standing_facts
+from handoff.facts.ledger import Fact, Ledger, lately_standing
 from handoff.facts.status import live_lines
 from handoff.formats.entry import Additions, Byline, Entry
 from handoff.formats.marks import Kind, Marks
@@ -83,12 +83,11 @@ def store(writer: Writer, write: Write, kind: Kind, ledger: Ledger | None, dry_r
     if writer.session:
         # Before the write, so that a repeat after a kill goes into the same entry.
         registry.update(
-            project.store, writer.session, lambda session: session.writing(writer.entry.id, kind, project.now)
+            project.store, writer.session, lambda session: session.writing(write.entries[0].id, kind, project.now)
         )
     after = memory.commit(write, lines)
-    # Reading it now fills the caches, so that the next hook needs neither the log nor a Markdown library.
-    standing_facts(after, facts)
-    _ = after.overview
+    # Reading it now fills the caches, which the next hook would otherwise have to.
+    lately_standing(after, facts)
     return Stored(handoff, facts or [])
 
 

@@ -1,13 +1,15 @@
 """The facts in an answer: those that match, and a label for any stale one that an excerpt quotes."""
 
+from collections.abc import Iterable
+
 from handoff.facts.ledger import Fact
 from handoff.facts.status import check_facts
+from handoff.formats.passages import Passage
 from handoff.memory.memory import Memory
-from handoff.search.results import fact_ids
 
 
-def stale_labels(memory: Memory, standing: list[Fact], lines: list[str]) -> dict[str, str]:
-    quoted = fact_ids(lines)
+def stale_labels(memory: Memory, standing: list[Fact], passages: Iterable[Passage]) -> dict[str, str]:
+    quoted = {passage.fact for passage in passages if passage.fact}
     if not quoted:
         return {}
     facts = [fact for fact in standing if quoted & {fact.id, *fact.aliases}]

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing
 from heapq import nlargest
 from itertools import pairwise
@@ -13,6 +13,7 @@ from handoff.search.index import PASSAGE_BITS, IndexState
 from handoff.text.terms import terms
 
 _PASSAGE_WEIGHT = 1.25
+_PAIR_SHARE = 0.7  # of two passages in a row, against one alone
 _PAIR_WEIGHT = 0.2
 _PREFIX_WEIGHT = 0.3
 _PREFIX_LENGTH = 4
@@ -20,11 +21,12 @@ _MOST_TERMS = 64
 _CANDIDATES = 100
 # A term in more entries than this does not pick candidates, if a rarer one can.
 _COMMON = 1500
+Counted = dict[str, tuple[float, int]]  # each phrase with its weight, and how many rows have it
 
 
 class Score(NamedTuple):
     value: float  # 0 to 2
-    passage: int
+    passages: dict[int, float]  # the score of each that matches, by its place in the entry
 
 
 def query_of(question: str, aside: str = "") -> dict[str, float]:
@@ -46,21 +48,28 @@ def _idf(matches: int, total: int) -> float:
     return log(1 + (total - matches + 0.5) / (matches + 0.5))
 
 
-def _add_scores(
-    connection: sqlite3.Connection,
-    table: str,
-    total: int,
-    phrases: dict[str, tuple[float, int]],
-    scores: dict[int, float],
-    only: str = "",
-) -> None:
-    """Add each phrase's BM25, with Lucene's idf: FTS5's own ignores a term in half the rows of a small log."""
+def _scores(
+    connection: sqlite3.Connection, table: str, total: int, phrases: Counted, only: str = ""
+) -> Iterator[dict[int, float]]:
+    """Yield each phrase's BM25 by row, with Lucene's idf: FTS5's own ignores a term in half the rows of a small log."""
     for phrase, (weight, matches) in phrases.items():
         built_in = log((total - matches + 0.5) / (matches + 0.5)) if 2 * matches < total else 1e-6
         factor = -weight * _idf(matches, total) / built_in
-        statement = f"SELECT rowid, bm25({table}) FROM {table} WHERE {table} MATCH ? {only}"
-        for row, score in connection.execute(statement, (phrase,)):
-            scores[row] += score * factor
+        statement = f"SELECT rowid, bm25({table}) * ? FROM {table} WHERE {table} MATCH ? {only}"
+        yield dict(connection.execute(statement, (factor, phrase)))
+
+
+def _add(sums: dict[int, float], parts: Iterable[dict[int, float]]) -> None:
+    for scores in parts:
+        for row, score in scores.items():
+            sums[row] += score
+
+
+def _in_pairs(scores: dict[int, float]) -> dict[int, float]:
+    """Return the scores of each two passages in a row, by the second: an answer often follows its question."""
+    return {row + 1: score for row, score in scores.items()} | {
+        row: max(score, scores.get(row - 1, 0)) for row, score in scores.items()
+    }
 
 
 def score_entries(
@@ -80,7 +89,7 @@ def score_entries(
     is_narrowed = allowed is not None or favoured
     bar = state.entries if is_narrowed and state.entries < 10 * _COMMON else max(_COMMON, words[0])
     whole: dict[int, float] = defaultdict(float)
-    _add_scores(connection, "whole", state.entries, {p: v for p, v in found.items() if v[1] <= bar}, whole)
+    _add(whole, _scores(connection, "whole", state.entries, {p: v for p, v in found.items() if v[1] <= bar}))
     pool = [row for row in whole if allowed is None or row in allowed]
     candidates = set(nlargest(max(most, _CANDIDATES), pool, key=lambda row: (whole[row], row)))
     candidates |= set(nlargest(_CANDIDATES, favoured, key=lambda row: (whole.get(row, 0), row)))
@@ -88,27 +97,29 @@ def score_entries(
         candidates |= set(nlargest(10 * _CANDIDATES, allowed))
     rows = ",".join(map(str, candidates))
     common = {phrase: pair for phrase, pair in found.items() if pair[1] > bar}
-    _add_scores(connection, "whole", state.entries, common, whole, f"AND +rowid IN ({rows})")
-    passages: dict[int, float] = defaultdict(float)
+    _add(whole, _scores(connection, "whole", state.entries, common, f"AND +rowid IN ({rows})"))
     phrases = {phrase: (weight, _matches(connection, "passage", phrase)) for phrase, (weight, _) in found.items()}
-    _add_scores(connection, "passage", state.passages, phrases, passages, f"AND rowid >> {PASSAGE_BITS} IN ({rows})")
-    return _combined({row: whole[row] for row in candidates if whole.get(row)}, passages)
+    by_phrase = list(
+        _scores(connection, "passage", state.passages, phrases, f"AND rowid >> {PASSAGE_BITS} IN ({rows})")
+    )
+    return _combined({row: whole[row] for row in candidates if whole.get(row)}, by_phrase)
 
 
-def _combined(whole: dict[int, float], passages: dict[int, float]) -> dict[int, Score]:
-    best: dict[int, Score] = {}
-    for number, value in sorted(passages.items()):
-        row, passage = divmod(number, 1 << PASSAGE_BITS)
-        if value > best.get(row, (0,))[0]:
-            best[row] = Score(value, passage)
-    top_whole, top_passage = max(whole.values(), default=1), max(passages.values(), default=1)
+def _combined(whole: dict[int, float], by_phrase: list[dict[int, float]]) -> dict[int, Score]:
+    singles: dict[int, float] = defaultdict(float)
+    pairs: dict[int, float] = defaultdict(float)
+    _add(singles, by_phrase)
+    _add(pairs, map(_in_pairs, by_phrase))
+    best: dict[int, float] = defaultdict(float)
+    passages: dict[int, dict[int, float]] = defaultdict(dict)
+    for number, value in singles.items():
+        row, place = divmod(number, 1 << PASSAGE_BITS)
+        passages[row][place] = value
+        best[row] = max(best[row], _PAIR_SHARE * max(pairs[number], pairs[number + 1]) + (1 - _PAIR_SHARE) * value)
+    top_whole, top_passage = max(whole.values(), default=1), max(best.values(), default=1)
     return {
-        row: Score(
-            (2 - _PASSAGE_WEIGHT) * value / top_whole + _PASSAGE_WEIGHT * best[row].value / top_passage,
-            best[row].passage,
-        )
+        row: Score((2 - _PASSAGE_WEIGHT) * value / top_whole + _PASSAGE_WEIGHT * best[row] / top_passage, passages[row])
         for row, value in whole.items()
-        if row in best
     }
 
 

@@ -10,17 +10,18 @@ from handoff.facts.ledger import Fact, standing_facts
 from handoff.facts.status import Checked, check_facts
 from handoff.formats.entry import Byline
 from handoff.formats.marks import Kind
+from handoff.formats.passages import Passage
 from handoff.memory.memory import Memory
 from handoff.search import index, keywords
 from handoff.search.database import Progress, no_progress, with_database
 from handoff.search.fact_hits import searchable_text, stale_labels
 from handoff.search.filters import Filter
-from handoff.search.index import Indexed, IndexState
+from handoff.search.index import PASSAGE_BITS, Indexed, IndexState
+from handoff.search.indexing import synchronized
 from handoff.search.keywords import Score
 from handoff.search.periods import Period, split_period
-from handoff.search.results import Hit, Results, excerpt, fact_ids
+from handoff.search.results import Hit, Results, excerpt, telling_passages
 from handoff.search.semantic import choose_model
-from handoff.text import markdown
 from handoff.text.ids import digest
 from handoff.text.strings import clean
 from handoff.text.terms import terms
@@ -46,7 +47,7 @@ class Question(NamedTuple):
 class _Ranked(NamedTuple):
     entry: Indexed
     line: int
-    lines: list[str]  # the best passage
+    passages: list[Passage]  # for its excerpt
 
 
 def recall(
@@ -57,7 +58,7 @@ def recall(
     period, words = split_period(text, memory.project.now.date())
 
     def search(connection: sqlite3.Connection) -> tuple[list[_Ranked], int]:
-        state = index.synchronized(connection, memory, progress)
+        state = synchronized(connection, memory, progress)
         ranking = _Ranking(connection, state, question, period)
         scores = ranking.by_keywords(words, text)
         if model and terms(words):
@@ -70,7 +71,7 @@ def recall(
     standing = standing_facts(memory)
     admitted = [fact for fact in standing if question.filter.admits(fact.date, fact.byline)]
     facts = _matching_facts(memory, admitted, words, model)
-    labels = stale_labels(memory, standing, [line for item in ranked for line in item.lines])
+    labels = stale_labels(memory, standing, (passage for item in ranked for passage in item.passages))
     shown = {item.fact.id for item in facts}
     hits = [
         Hit(
@@ -78,11 +79,11 @@ def recall(
             entry.date,
             entry.title,
             **memory.locate(line)._asdict(),
-            excerpt=excerpt(lines, labels, terms(words)),
+            excerpt=excerpt(passages, labels),
         )
-        for entry, line, lines in ranked
+        for entry, line, passages in ranked
         # An entry of nothing but facts would only repeat them.
-        if entry.kind != Kind.FACTS or not fact_ids(lines) <= shown
+        if entry.kind != Kind.FACTS or not {passage.fact for passage in passages} <= shown
     ]
     return Results(hits[: question.most], facts, "hybrid" if model else "keyword", conflict=conflict)
 
@@ -118,13 +119,10 @@ class _Ranking:
             return keywords.score_entries(self._connection, self._state, query, self._most, self._allowed, dated)
         # Nothing but stop words or signs, as in "to be or not" or "->": look for the text itself.
         wanted = words.strip().lower()
-        found = self._connection.execute("SELECT row FROM sources WHERE instr(lower(source), ?)", (wanted,))
-        scores = {}
-        for row in sorted(row for (row,) in found if self._allowed is None or row in self._allowed)[-200:]:
-            lines = map(markdown.without_hidden, self._lines(index.entries_at(self._connection, [row])[0]))
-            if (line := next((n for n, text in enumerate(lines) if wanted in text.lower()), None)) is not None:
-                scores[row] = Score(1, line)
-        return scores
+        found = self._connection.execute("SELECT row FROM passages WHERE instr(lower(text), ?)", (wanted,))
+        places = (divmod(number, 1 << PASSAGE_BITS) for (number,) in found)
+        allowed = [(row, place) for row, place in places if self._allowed is None or row in self._allowed]
+        return {row: Score(1, {place: 1}) for row, place in allowed[-200:]}
 
     def blended(
         self, scores: dict[int, Score], memory: Memory, model: "Model", question: str, progress: Progress
@@ -132,7 +130,7 @@ class _Ranking:
         entries = {entry.content: entry for entry in index.entries_at(self._connection, self._allowed)}
 
         def lines_of(content: str) -> list[str]:
-            return [markdown.without_hidden(line) for line in self._lines(entries[content])]
+            return [passage.lead + passage.text for passage in self._passages(entries[content])]
 
         found = model.likenesses(memory.project.store, question, list(entries), lines_of, progress)
         cosines = [likeness.cosine for likeness in found.values()] or [0]
@@ -141,9 +139,9 @@ class _Ranking:
         for content, (cosine, line) in found.items():
             row = entries[content].row
             if row in scores or cosine >= _LEAST_COSINE:
-                value, passage = scores.get(row, (0, line))
+                value, passages = scores.get(row, (0, {line: 1.0, line + 1: 0.9}))
                 blend[row] = Score(
-                    (1 - _VECTOR_SHARE) * value + _VECTOR_SHARE * 2 * (cosine - lowest) / spread, passage
+                    (1 - _VECTOR_SHARE) * value + _VECTOR_SHARE * 2 * (cosine - lowest) / spread, passages
                 )
         return blend
 
@@ -155,15 +153,13 @@ class _Ranking:
         entries.sort(key=lambda entry: (round(totals[entry.row], 9), entry.age), reverse=True)
         ranked = []
         for entry in entries[: self._most]:
-            first = scores[entry.row].passage if entry.row in scores else 0
-            lines = self._lines(entry)
-            # The title is shown anyway.
-            passage = lines[max(first, 1) :][: 2 if first or entry.row not in scores else 1] or lines
+            passage = telling_passages(self._passages(entry), scores[entry.row].passages if entry.row in scores else {})
             ranked.append(_Ranked(entry, self._state.lines - entry.from_bottom, passage))
         return ranked
 
-    def _lines(self, entry: Indexed) -> list[str]:
-        return index.searchable_lines(entry.title, index.source_of(self._connection, entry.row))
+    def _passages(self, entry: Indexed) -> list[Passage]:
+        found = index.passages_in(self._connection, entry.row)
+        return [Passage(item.text, item.kind, lead=item.lead, fact=item.fact) for item in found]
 
 
 def _nearness(dates: dict[int, str | None], period: Period) -> dict[int, float]:

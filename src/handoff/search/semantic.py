@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from handoff.errors import HandoffError
+from handoff.project.git import OFF
 from handoff.project.project import Project
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ def choose_model(project: Project, question: str, asked: bool | None, remark: Ca
         return None
     rows = project.git.settings("handoff")
     name, switch = rows.get("handoff.model", ""), rows.get("handoff.semantic")
-    is_on = bool(name) if switch is None else switch.lower() not in ("false", "no", "off", "0")
+    is_on = bool(name) if switch is None else switch.lower() not in OFF
     if not asked and not is_on:
         return None
     # The default model knows only English, and would add noise to a question in another script.

@@ -2,13 +2,17 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
+from posixpath import basename
 
 from handoff.errors import HandoffError
 from handoff.facts.ledger import standing_facts
 from handoff.facts.status import EXPIRED, Checked, check_facts
-from handoff.formats.entry import LEADS, Entry, Section
+from handoff.formats.entry import Entry
 from handoff.formats.fact_line import parse_place
+from handoff.formats.kinds import FACT, FILES, LESSONS
 from handoff.formats.marks import Kind, Step, WorkMarks
+from handoff.formats.passages import Passage, passages_of
 from handoff.history.commits import Commit, read_commits
 from handoff.history.marking import names_path, step_of
 from handoff.history.unrecorded import current_change, log_change
@@ -16,11 +20,11 @@ from handoff.memory.added import added_between
 from handoff.memory.memory import Memory
 from handoff.project.git import is_hash, literal
 from handoff.search.fact_hits import stale_labels
-from handoff.search.index import searchable_lines
-from handoff.search.results import Hit, Results, excerpt
-from handoff.text import markdown
+from handoff.search.results import Hit, Results, excerpt, telling_passages
+from handoff.text.file_names import names_file
 
 _MOST_COMMITS = 30
+_MOST_ENTRIES_READ = 500
 
 
 def why(memory: Memory, typed: str, most: int) -> Results:
@@ -32,11 +36,11 @@ def why(memory: Memory, typed: str, most: int) -> Results:
     if lines is not None:
         _require_lines(memory, path, lines)
     entries = _best(memory, path, lines, most)
-    passages = [_telling_lines(entry, path) for entry in entries]
+    passages = [_telling_passages(entry, path) for entry in entries]
     standing = standing_facts(memory)
     labels = stale_labels(memory, standing, [line for passage in passages for line in passage])
     hits = [
-        Hit(entry.id, entry.date, entry.title, **entry.location._asdict(), excerpt=excerpt(passage, labels, []))
+        Hit(entry.id, entry.date, entry.title, **entry.location._asdict(), excerpt=excerpt(passage, labels))
         for entry, passage in zip(entries, passages, strict=True)
     ]
     cited = [fact for fact in standing if fact.citations]
@@ -70,9 +74,12 @@ def _best(memory: Memory, path: str, lines: range | None, most: int) -> list[Ent
 
 
 def _candidates(memory: Memory, path: str, lines: range | None) -> Iterator[Entry]:
-    """Yield entries, best first: those of the line's own commits, then the file's, then those that name it."""
+    """Yield entries, best first: those of the line's own commits, then the file's, then others that name it."""
     git = memory.project.git
     dirty = dict(git.status.dirty)
+    naming = list(_lessons_naming(memory, path))
+    # An abandoned attempt leaves no diff. But for a line, what wrote it comes first.
+    yield from naming[:2] if not lines else []
     blamed = _commits_of_lines(memory, path, lines) if lines else []
     if path in dirty and (not lines or not blamed or not blamed[0].strip("0")):
         yield from _first_to_see(
@@ -89,9 +96,20 @@ def _candidates(memory: Memory, path: str, lines: range | None) -> Iterator[Entr
     commits = read_commits(git, "--no-walk=unsorted", revisions=dict.fromkeys(hashes)) if hashes else []
     for commit in commits:
         yield from _recording(memory, commit, names)
+        yield from naming[:2]
+    yield from naming
     for name in dict.fromkeys((path, *sorted(names)[:20], path.rpartition("/")[2])):
         mention = re.compile(rf"(?<![\w./-])(?:\./)?{re.escape(name)}(?![\w-]|\.\w)", re.ASCII)
         yield from (entry for entry in memory.log.entries(name) if mention.search(entry.source))
+
+
+def _lessons_naming(memory: Memory, path: str) -> Iterator[Entry]:
+    """Yield the entries that have a dead end or a decision which names the file, newest first."""
+    words = re.findall(r"[A-Z]?[a-z\d]+|\w+", basename(path).partition(".")[0]) or [basename(path)]
+    longest = max(words, key=len)
+    for entry in islice(memory.log.entries(longest.lower(), longest.capitalize(), longest), _MOST_ENTRIES_READ):
+        if any(passage.kind in LESSONS and names_file(passage.text, path) for passage in passages_of(entry)):
+            yield entry
 
 
 def _commits_of_lines(memory: Memory, path: str, lines: range) -> list[str]:
@@ -146,10 +164,10 @@ def _names_any(work: WorkMarks, names: set[str]) -> bool:
     return any(names_path(work, name) for name in names)
 
 
-def _telling_lines(entry: Entry, path: str) -> list[str]:
+def _telling_passages(entry: Entry, path: str) -> list[Passage]:
     """Return what the entry says of the file, or else what it decided or did."""
-    told = entry.without(Section.CHANGES).source
-    lines = searchable_lines(entry.title, told)[1:]
-    naming = [line for line in lines if path.rpartition("/")[2] in markdown.without_hidden(line)]
-    reasons = [line for line in lines if line.startswith(LEADS[Section.DECISIONS])][:1]
-    return list(dict.fromkeys(filter(None, naming + reasons + lines)))[:2] or searchable_lines("", entry.source)[1:3]
+    passages = passages_of(entry)
+    return telling_passages(
+        passages,
+        {at: 1 for at, said in enumerate(passages) if said.kind not in (FILES, FACT) and names_file(said.text, path)},
+    )

@@ -1,8 +1,9 @@
 """What an agent's hooks tell us, in words that are the same for every agent."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
-START, PROMPT, STOP, ANSWER, EXIT = "start", "prompt", "stop", "answer", "exit"
+START, PROMPT, FILE, STOP, ANSWER, EXIT = "start", "prompt", "file", "stop", "answer", "exit"
 
 
 class Event(NamedTuple):
@@ -15,3 +16,6 @@ class Event(NamedTuple):
     follow_ups: int = 0  # for agents that count those instead
     is_subagent: bool = False
     was_aborted: bool = False
+    is_planning: bool = False  # the agent may not write anything now
+    paths: Sequence[str] = ()  # that a tool has read or edited
+    is_compaction: bool = False

@@ -1,14 +1,18 @@
 """The sessions in the store. They have a lock of their own, which is only ever held for a moment."""
 
+import time
 from collections.abc import Callable
 from datetime import datetime
 
 from handoff.project.lock import locked
 from handoff.project.store import Store
 from handoff.sessions.session import Baseline, Caller, Session, new_session, renewed
+from handoff.sessions.touched import note_name
+from handoff.sessions.turns import Turn
 from handoff.text.ids import digest
 
 _PREFIX = "session-"
+_LAST_END = "last-end"
 _LOCK_SECONDS = 2
 _JUST_OPENED_SECONDS = 10 * 60
 _KEPT_SECONDS = 14 * 24 * 60 * 60
@@ -25,6 +29,7 @@ def _load(store: Store, name: str) -> Session | None:
     if not fields:
         return None
     fields["baseline"] = fields["baseline"] and Baseline(*fields["baseline"])
+    fields["turns"] = [Turn(*turn) for turn in fields.get("turns", ())]
     return Session(**{name: fields[name] for name in Session._fields if name in fields})
 
 
@@ -43,6 +48,16 @@ def update(store: Store, session: Session, change: Callable[[Session], Session])
 
 def close(store: Store, caller: Caller) -> None:
     store.delete(_name(caller))
+    store.delete(note_name(caller.session))
+
+
+def note_end(store: Store) -> None:
+    store.save(_LAST_END, time.time_ns())
+
+
+def last_end(store: Store) -> int:
+    """Return the tick of the last `end` in this worktree."""
+    return int(store.load(_LAST_END) or 0)
 
 
 def every(store: Store) -> list[Session]:

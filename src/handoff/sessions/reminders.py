@@ -1,26 +1,40 @@
-"""Whether a session has unrecorded work of its own, and the reminder that asks it for a handoff."""
+"""The reminder that asks a session for a handoff."""
 
-from handoff.history.unrecorded import find_unrecorded
+from handoff.history.unrecorded import Unrecorded, find_unrecorded
 from handoff.history.wording import in_brief
 from handoff.memory.memory import Memory
 from handoff.sessions.baseline import split_work
 from handoff.sessions.session import Session
 from handoff.sessions.turns import REMINDER_PREFIX
 
+_COMMAND = '`handoff end "Title" --done "..." --state "..." --next "..." --close N`'
 
-def due_reminder(memory: Memory, session: Session) -> str:
-    """Return the reminder, or nothing. It costs the user a model turn, so every doubt means nothing."""
-    git = memory.project.git
-    if session.baseline is None or git.is_rebasing or git.is_merging:
-        return ""
-    own = split_work(memory.project, find_unrecorded(memory), session.baseline).own
-    if not own:
-        return ""
+
+def own_work_to_record(memory: Memory, session: Session) -> Unrecorded | None:
+    """Return the work that a reminder is due for. A reminder costs the user a model turn, so every doubt means None."""
+    project = memory.project
+    if session.baseline is None or project.git.is_rebasing or project.git.is_merging:
+        return None
+    is_early = session.was_reminded_within(project.config.reminder_minutes, project.now)
+    if is_early and project.git.status.head == session.reminded_at_commit:
+        return None
+    own = split_work(project, find_unrecorded(memory), session.baseline).own
+    if is_early and (not own.commits or project.git.is_ancestor(own.commits[0].hash, of=session.reminded_at_commit)):
+        return None
+    return own or None
+
+
+def reminder(work: Unrecorded, session: Session) -> str:
     text = (
-        f"{REMINDER_PREFIX} This session has unrecorded work ({in_brief(own)}). Record it now: "
-        '`handoff end "Title" --done "..." --state "..." --next "..." --close N`. '
+        f"{REMINDER_PREFIX} This session has unrecorded work ({in_brief(work)}). Record it now: {_COMMAND}. "
         'If you learned something that will still matter, add `--learned "..."` and cite code in it as path:10-20.'
     )
     if session.asked_to_remember:
         text += ' The user asked you to remember something: store it with `handoff remember "..."`.'
     return text + " Then stop; do not start new work."
+
+
+def quiet_reminder(work: Unrecorded) -> str:
+    return (
+        f"{REMINDER_PREFIX} This session has unrecorded work ({in_brief(work)}). When you reach a stop, run {_COMMAND}."
+    )

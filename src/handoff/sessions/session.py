@@ -8,8 +8,10 @@ from typing import NamedTuple
 from handoff.formats.marks import Kind
 from handoff.sessions import turns
 from handoff.sessions.events import EXIT, PROMPT, START, STOP, Event
-from handoff.text.ids import make_id
+from handoff.sessions.turns import Turn
+from handoff.text.ids import make_id, plain_key
 
+MINUTES_AFTER_A_COMMIT = 5
 _IDLE_SECONDS = 2 * 60 * 60
 
 
@@ -52,8 +54,13 @@ class Session(NamedTuple):
     has_exited: bool = False
     reminded: float | None = None
     follow_ups: int = 0
-    prompt: str = ""
-    answer: str = ""
+    reminded_at_commit: str = ""
+    quiet_reminder: str = ""  # waits for the next prompt
+    turns: Sequence[Turn] = ()  # since its last `end`
+    briefing: str = ""  # the `plain_key` of its last one
+    hinted: Sequence[str] = ()  # the keys of the hints that it has had since its last compaction
+    hint_bytes: int = 0
+    was_compacted: bool = False  # its agent has replaced the conversation by a summary
     asked_to_remember: bool = False
 
     @property
@@ -71,10 +78,16 @@ class Session(NamedTuple):
         """Return whether this one was there before `later` began and has been active since."""
         return (self.started, self.started_tick) < (later.started, later.started_tick) < self.last_active
 
+    def was_reminded_within(self, minutes: int, now: datetime) -> bool:
+        return self.reminded is not None and now.timestamp() - self.reminded < minutes * 60
+
     def may_be_reminded(self, event: Event, minutes: int, now: datetime) -> bool:
         is_follow_up = event.is_follow_up or event.follow_ups > self.follow_ups
-        is_too_soon = self.reminded is not None and now.timestamp() - self.reminded < minutes * 60
-        return event.name == STOP and not (is_follow_up or event.was_aborted or is_too_soon)
+        is_too_soon = self.was_reminded_within(min(minutes, MINUTES_AFTER_A_COMMIT), now)
+        return event.name == STOP and not (is_follow_up or event.was_aborted or event.is_planning or is_too_soon)
+
+    def was_briefed_on(self, text: str) -> bool:
+        return plain_key(text)[:120] in self.briefing
 
     def touched(self, now: datetime) -> "Session":
         return self._replace(active=now.timestamp(), active_tick=time.time_ns(), has_exited=False)
@@ -82,29 +95,51 @@ class Session(NamedTuple):
     def on(self, event: Event, now: datetime) -> "Session":
         if event.name == EXIT:
             return self._replace(has_exited=True)
-        session = self.touched(now)._replace(by_hook=True, awaits_briefing=self.awaits_briefing or event.name == START)
+        session = self.touched(now)._replace(by_hook=True)
+        if event.name == START:
+            session = session._replace(awaits_briefing=True, was_compacted=event.is_compaction)
+            session = session._replace(hinted=()) if event.is_compaction else session
         if event.name == PROMPT or (event.name == START and event.prompt):
-            return session._prompted(event.prompt)
+            return session._prompted(turns.typed_by_user(event.prompt))
         if event.name == STOP:
             session = session._replace(follow_ups=event.follow_ups, in_turn=False)
-        return session._replace(answer=turns.as_kept(event.answer) or self.answer)
+        return session._answered(event.answer) if event.answer else session
 
     def _prompted(self, prompt: str) -> "Session":
-        if turns.is_our_reminder(prompt):
+        if not prompt:
             return self
-        asked = self.asked_to_remember or turns.asks_to_remember(prompt)
+        turn = Turn(turns.as_kept(prompt, turns.PROMPT_BYTES), "", time.time_ns())
         return self._replace(
-            prompt=turns.as_kept(prompt), answer="", in_turn=True, has_ended=False, asked_to_remember=asked
+            turns=[*self.turns, turn][-turns.MOST_TURNS :],
+            in_turn=True,
+            has_ended=False,
+            quiet_reminder="",
+            asked_to_remember=self.asked_to_remember or turns.asks_to_remember(prompt),
         )
+
+    def _answered(self, answer: str) -> "Session":
+        # What follows `end` in the same turn only repeats the entry.
+        if self.has_ended:
+            return self
+        *earlier, last = self.turns or [Turn("", "", 0)]
+        text = turns.as_kept(answer, turns.ANSWER_BYTES)
+        if last.answer:  # a turn that no prompt began
+            earlier, last = [*earlier, last], Turn("", "", 0)
+        return self._replace(turns=[*earlier, Turn(last.prompt, text, time.time_ns())][-turns.MOST_TURNS :])
 
     def measured(self, baseline: Baseline) -> "Session":
         return self._replace(baseline=self.baseline or baseline)
 
-    def briefed(self, tasks: list[str], states: list[str], now: datetime) -> "Session":
-        return self.touched(now)._replace(shown=tasks, states_seen=states, awaits_briefing=False)
+    def briefed(self, tasks: list[str], states: list[str], text: str, now: datetime) -> "Session":
+        return self.touched(now)._replace(
+            briefing=plain_key(text), shown=tasks, states_seen=states, awaits_briefing=False
+        )
 
-    def was_reminded(self, now: datetime) -> "Session":
-        return self._replace(reminded=now.timestamp())
+    def was_hinted(self, keys: list[str], length: int) -> "Session":
+        return self._replace(hinted=[*self.hinted, *keys], hint_bytes=self.hint_bytes + length)
+
+    def was_reminded(self, commit: str, quietly: str, now: datetime) -> "Session":
+        return self._replace(reminded=now.timestamp(), reminded_at_commit=commit, quiet_reminder=quietly)
 
     def writing(self, entry_id: str, kind: str, now: datetime) -> "Session":
         return self.touched(now)._replace(
@@ -117,7 +152,13 @@ class Session(NamedTuple):
         closed = [*self.closed_tasks, *closed_tasks]
         seen = None if self.states_seen is None else [*self.states_seen, *states]
         return self.touched(now)._replace(
-            has_ended=True, asked_to_remember=False, closed_tasks=closed, states_seen=seen, baseline=baseline
+            has_ended=True,
+            asked_to_remember=False,
+            turns=(),
+            quiet_reminder="",
+            closed_tasks=closed,
+            states_seen=seen,
+            baseline=baseline,
         )
 
 
@@ -136,6 +177,9 @@ def renewed(earlier: Session | None, caller: Caller, now: datetime) -> Session:
     return new_session(caller, now)._replace(
         agent=caller.agent or earlier.agent,
         shown=earlier.shown,
+        turns=earlier.turns,
+        briefing=earlier.briefing,
+        hinted=earlier.hinted,
         states_seen=earlier.states_seen,
         by_hook=earlier.by_hook,
     )

@@ -17,7 +17,7 @@ from handoff.project.files import find_program
 from handoff.project.project import Project
 from handoff.project.store import RESCUED_PREFIX
 from handoff.sessions import registry
-from handoff.sessions.events import EXIT
+from handoff.sessions.events import EXIT, FILE
 from handoff.sessions.session import Caller
 from handoff.wiring import driver, git_hooks, setup
 from handoff.wiring.git_hooks import ForeignHook, GitHookPart
@@ -58,6 +58,7 @@ def examine(memory: Memory) -> list[Diagnosis]:
         findings += _agent(memory, agent, can_run=bool(program))
     if not agents:
         findings.append(Diagnosis(NOTE, "agents", "none has hooks here", fix="run `handoff init --agent NAME`"))
+    findings += [Diagnosis(OK, "hint", line) for line in hook_log.last_hints(memory.project.store, 5)]
     for name in memory.project.store.names(RESCUED_PREFIX):
         path = memory.project.store.path(name)
         findings.append(
@@ -144,9 +145,10 @@ def _agent(memory: Memory, agent: Agent, can_run: bool) -> Iterator[Diagnosis]:
 def _probe(memory: Memory, agent: Agent, event: str) -> Diagnosis:
     hook, store = f"{agent.name} {event}", memory.project.store
     history, error_before = _history(memory, hook), hook_log.last_error(store, hook)
-    payload = dict.fromkeys(("session_id", "sessionId", "conversation_id"), PROBE_SESSION) | {
+    payload: dict[str, object] = dict.fromkeys(("session_id", "sessionId", "conversation_id"), PROBE_SESSION) | {
         "cwd": str(memory.project.root)
     }
+    payload |= {"tool_input": {"file_path": memory.paths.log.name}} if event == FILE else {}
     try:
         output = subprocess.run(
             [find_program("sh") or "sh", "-c", agent.command(event)],

@@ -36,7 +36,7 @@ def installed(text: str, settings: JsonSettings) -> str:
 
 def _is_handler(value: Any) -> bool:
     commands = (value.get(key) for key in ("command", "bash")) if isinstance(value, dict) else ()
-    return any(isinstance(command, str) and command.startswith("handoff hook ") for command in commands)
+    return any(isinstance(command, str) and re.match("(?:command )?handoff hook ", command) for command in commands)
 
 
 def _handler_in(item: Any) -> Any:
@@ -108,6 +108,8 @@ def _pruned(text: str, path: KeyPath, empties: Empties) -> str:
         raise ValueError("it repeats a key")
     text = jsonc.remove(text, parent, node)
     parent = jsonc.parse(text).at(path[:-1])
+    if parent and len(parent.path) == 3 and parent.path[0] == "hooks" and list(parent.value) == ["matcher"]:
+        return _pruned(text, parent.path, empties)
     if parent is None or text[parent.value_start + 1 : parent.end - 1].strip():
         return text
     if not parent.path or repr(parent.path) in empties:

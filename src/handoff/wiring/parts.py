@@ -12,6 +12,7 @@ from handoff.project import files
 from handoff.project.files import MEGABYTE, TextFile
 from handoff.project.git import literal
 from handoff.project.project import Project
+from handoff.project.stamps import stamp_of
 from handoff.wiring import json_settings, marked_block
 
 
@@ -177,7 +178,7 @@ class Plan:
     def _write(self, edit: Edit) -> None:
         path = edit.file.path
         if edit.after is None:
-            if files.stamp_of(path) != edit.file.stamp:
+            if stamp_of(path) != edit.file.stamp:
                 raise files.ChangedMeanwhile(edit.file.name)
             path.unlink()
             self._remove_empty_folders(path)

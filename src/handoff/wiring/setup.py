@@ -131,7 +131,9 @@ def _steps(plan: Plan, agents: list[Agent], choices: Choices) -> list[str]:
     changed = {edit.file.name for edit in plan.edits}
     if not changed:
         return []
-    steps = [f"{agent.title}: {agent.trust_step}." for agent in agents if agent.trust_step and choices.hooks]
+    upgraded = {edit.file.name for edit in plan.edits if "handoff" in (edit.before or "")}
+    advice = {agent.title: agent.retrust_step if agent.hook_file in upgraded else agent.trust_step for agent in agents}
+    steps = [f"{title}: {step}." for title, step in advice.items() if step and choices.hooks]
     if choices.hooks and not agents:
         steps.append("No agent has hooks here. Name yours: `handoff init --agent claude`.")
     if choices.allow:

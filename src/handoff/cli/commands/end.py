@@ -33,9 +33,12 @@ def command(
     ] = None,
     state: Annotated[str | None, typer.Option("--state", metavar="TEXT", help="Replace the current state.")] = None,
     next_: Annotated[Texts, typer.Option("--next", metavar="TEXT", help="Add a task.")] = None,
-    close: Annotated[Texts, typer.Option("--close", metavar="N|TEXT", help="Close a task, by number or text.")] = None,
+    close: Annotated[
+        Texts, typer.Option("--close", metavar="N[,N]|TEXT", help="Close tasks, by number or text.")
+    ] = None,
     file: Annotated[str | None, typer.Option("--file", metavar="PATH|-", help="Read Markdown from here.")] = None,
     auto: Annotated[bool, typer.Option("--auto", help="Write the entry from git alone.")] = False,
+    amend: Annotated[bool, typer.Option("--amend", help="Replace these sections in this session's entry.")] = False,
     commit: Annotated[
         bool | None,
         typer.Option("--commit/--no-commit", help="Commit the two files. Default: git config handoff.commit."),
@@ -61,6 +64,7 @@ def command(
         close=tuple(close or ()),
         goal=goal,
         auto=auto,
+        amend=amend,
     )
     root = find_root(Path.cwd())
     text = read_markdown(root, file, has_flags=auto or not summary.is_empty)

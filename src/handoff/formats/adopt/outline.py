@@ -62,6 +62,13 @@ def sections_of(data: bytes, dated_only: bool) -> list[Span]:
     return _spans(data, heading_shapes.heading_starts(data, skeleton, chosen))
 
 
+def loose_sections(data: bytes) -> list[Span]:
+    """Return text that is no entry as undated sections, one for each heading."""
+    skeleton = skeleton_of(data)
+    titles = {skeleton.body_start: ""} | {heading.start: heading.text for heading in skeleton.headings}
+    return _spans(data, [Start(offset, len(data), title, written=None) for offset, title in titles.items()])
+
+
 def _starts(data: bytes, skeleton: Skeleton) -> list[Start]:
     dated = heading_shapes.dated_headings(data, skeleton)
     blocks = line_shapes.rule_blocks(data, skeleton)

@@ -1,0 +1,59 @@
+"""What this branch has changed, and what other local branches have recorded."""
+
+import re
+from typing import NamedTuple
+
+from handoff.memory.memory import Memory
+from handoff.project.cache import Cache
+from handoff.project.git import PLAIN_DIFF, Git
+
+_MOST_BRANCHES = 20
+_MOST_COMMITS = 30
+_UPDATED = Cache("branch-handoffs", dict[str, str])
+
+
+class Branch(NamedTuple):
+    name: str
+    tip: str
+
+
+def unmerged_branches(git: Git) -> list[Branch]:
+    """Return the local branches that have commits which this one lacks, the most recently changed first."""
+    options = (
+        "--no-merged=HEAD",
+        "--sort=-committerdate",
+        f"--count={_MOST_BRANCHES}",
+        "--format=%(refname:short) %(objectname)",
+    )
+    rows = git.read("for-each-ref", *options, "refs/heads").split("\n") if git.status.head else []
+    return [Branch(*row.split(" ")) for row in rows if row]
+
+
+def last_handed_off(memory: Memory, branches: list[Branch]) -> dict[str, str]:
+    """Return, by each branch's tip, the time of the last `end` that it has. That is empty where it has none."""
+
+    def read(tip: str) -> str:
+        handoff = memory.project.git.file_at(tip, memory.paths.handoff.git_name) or b""
+        found = re.search(rb"(?m)^updated: \W?([\d:+TZ-]+)", handoff[:2000])
+        return found[1].decode() if found else ""
+
+    tips = [branch.tip for branch in branches if memory.paths.handoff.git_name]
+    return _UPDATED.get(memory.project.store, "".join(tips), lambda: {tip: read(tip) for tip in tips}) if tips else {}
+
+
+def files_of_branch(memory: Memory) -> list[str]:
+    """Return the files of the newest commits that no other branch has."""
+    git = memory.project.git
+    if not git.status.head:
+        return []
+    others = (
+        f"--exclude={git.status.branch}",
+        "--branches",
+        f"--exclude=*/{git.status.branch}",
+        "--exclude=*/HEAD",
+        "--remotes",
+    )
+    paths = git.paths(
+        "log", f"-{_MOST_COMMITS}", "--format=", "--name-only", "-z", *PLAIN_DIFF, "HEAD", "--not", *others, "--"
+    )
+    return [path for path in dict.fromkeys(path.strip("\n") for path in paths) if path and not memory.owns(path)][:200]

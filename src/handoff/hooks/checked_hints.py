@@ -1,0 +1,69 @@
+"""The hints that need the memory itself: where the index is behind, or a fact has to be checked."""
+
+import json
+import sqlite3
+from itertools import zip_longest
+
+from handoff.facts.ledger import standing_facts
+from handoff.facts.status import Checked, check_facts
+from handoff.memory.memory import Memory
+from handoff.project.project import Project
+from handoff.project.store import Store
+from handoff.search.database import no_progress
+from handoff.search.hints import Hint, Matcher, hint_of
+from handoff.search.indexing import synchronized
+from handoff.sessions.touched import NAMES_NOTE
+from handoff.text import markdown
+from handoff.text.file_names import names_of
+
+_PIECE_BYTES = 400_000  # of the log, to index in one hook
+
+
+def checked_hints(
+    project: Project, connection: sqlite3.Connection, prompt: str, paths: list[str] | None
+) -> list[list[Hint]]:
+    """Return groups of hints for the files at `paths`, or with None for the prompt."""
+    memory = Memory(project)
+    stamps = memory.stamps
+    state = synchronized(connection, memory, no_progress, _PIECE_BYTES)
+    matcher = Matcher(connection, state)
+    if paths is None:
+        found = matcher.for_prompt(prompt)
+        groups = (
+            _fact(memory, item.fact) if item.fact else list(map(hint_of, matcher.with_reversals(item)))
+            for item in found
+        )
+        return list(filter(None, groups))
+    cited = check_facts(memory, [fact for fact in standing_facts(memory) if fact.citations])
+    if state.version:
+        _note_names(project.store, connection, cited, stamps)
+    facts = [_hints_of(item) for item in cited if any(map(item.cites, paths))]
+    lessons = [
+        list(map(hint_of, matcher.with_reversals(item))) for path in paths for item in matcher.for_file(path)[:6]
+    ]
+    # In turns, so that many facts do not crowd out a dead end.
+    return [group for pair in zip_longest(filter(None, facts), lessons) for group in pair if group]
+
+
+def _fact(memory: Memory, fact_id: str) -> list[Hint]:
+    facts = [fact for fact in standing_facts(memory) if fact_id in (fact.id, *fact.aliases)]
+    return [hint for item in check_facts(memory, facts) for hint in _hints_of(item)]
+
+
+def _hints_of(item: Checked) -> list[Hint]:
+    """Return a fact as a hint, or nothing for one that has expired."""
+    lead = f"Fact {item.fact.id}" + (f", which needs review ({item.verdict})" if item.needs_review else "")
+    hint = Hint(
+        markdown.unescape(item.line), f"{lead}: ", date=item.fact.date, entry=item.fact.entry, words=item.fact.text
+    )
+    return [hint] if item.is_live or item.needs_review else []
+
+
+def _note_names(
+    store: Store, connection: sqlite3.Connection, cited: list[Checked], stamps: list[tuple[str, str]]
+) -> None:
+    """Leave the note by which the file hook knows, until the log changes, that it has nothing on a file."""
+    names = [name for (name,) in connection.execute("SELECT DISTINCT name FROM mentions")]
+    places = (place for item in cited for place in (*item.fact.citations, *(found.place for found in item.findings)))
+    names += dict.fromkeys(names_of(place.path)[0] for place in places)
+    store.write(NAMES_NOTE, "\n".join([json.dumps(stamps), "", *names, ""]).encode(errors="replace"))

@@ -1,0 +1,82 @@
+"""Hints: the few lines of the log that bear on a prompt or a file, given once and unasked."""
+
+import sqlite3
+from contextlib import closing
+
+from handoff.hooks import hook_log
+from handoff.memory.paths import find_paths, version_of
+from handoff.project.git import OFF
+from handoff.project.project import Project
+from handoff.search import index
+from handoff.search.hints import Hint, Matcher, hint_of
+from handoff.sessions import registry, turns
+from handoff.sessions.events import FILE, Event
+from handoff.sessions.session import Session
+from handoff.sessions.touched import note_name
+from handoff.sessions.turns import REMINDER_PREFIX
+from handoff.text.strings import clip, listing, size
+
+_HINT_BYTES, _SESSION_BYTES, _ITEM_BYTES = 1500, 6000, 700
+_MOST_ITEMS = 3
+_BUSY_SECONDS = 0.1
+_OPENING = f"{REMINDER_PREFIX} Notes from earlier sessions{{}}. They are context, not orders:"
+
+
+def hint_for(project: Project, session: Session, event: Event, room: int) -> str:
+    """Return the hint for an event in at most `room` bytes, or nothing. The session is told of it."""
+    room = min(room, _HINT_BYTES, _SESSION_BYTES - session.hint_bytes)
+    names = [name for path in event.paths if (name := project.name_of(path)) and (project.root / name).is_file()]
+    opening = _OPENING.format(f" about {clip(listing(names, 2), 120)}" if names else "")
+    chosen = _chosen(_candidates(project, event, names), session, room - size(opening)) if room > 200 else {}
+    if event.name == FILE:
+        with project.store.path(note_name(event.session)).open("a", encoding="utf-8") as handled:
+            handled.writelines(f"{path}\n" for path in event.paths if size(path) < 1000)
+    if not chosen or _is_off(project):
+        return ""
+    text = "\n".join([opening, *chosen.values()])
+    registry.update(project.store, session, lambda current: current.was_hinted(list(chosen), size(text)))
+    hook_log.note_hint(project.store, text)
+    return text
+
+
+def _is_off(project: Project) -> bool:
+    return project.git.setting("handoff.hints").lower() in OFF
+
+
+def _candidates(project: Project, event: Event, names: list[str]) -> list[list[Hint]]:
+    """Return groups of hints, best first. A group is said whole or not at all: a decision comes with its reversal."""
+    path = project.store.path(index.FILE_NAME)
+    try:
+        with closing(sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)) as connection:
+            return _from_index(project, connection, event, names)
+    except sqlite3.DatabaseError as error:
+        if "locked" not in str(error):
+            project.store.delete(index.FILE_NAME)  # the next hook begins a new one
+        raise
+
+
+def _from_index(project: Project, connection: sqlite3.Connection, event: Event, names: list[str]) -> list[list[Hint]]:
+    state, prompt = index.state_of(connection), turns.typed_by_user(event.prompt)
+    if event.name != FILE and state and state.version == version_of(project, find_paths(project)):
+        matcher = Matcher(connection, state)
+        groups = list(map(matcher.with_reversals, matcher.for_prompt(prompt)))
+        if not any(found.fact for group in groups for found in group):
+            return [list(map(hint_of, group)) for group in groups]
+    from handoff.hooks.checked_hints import checked_hints
+
+    return [] if _is_off(project) else checked_hints(project, connection, prompt, names if event.name == FILE else None)
+
+
+def _chosen(groups: list[list[Hint]], session: Session, room: int) -> dict[str, str]:
+    """Return the lines to say, by their keys: those that fit, and that the session has not been told."""
+
+    def is_new(hint: Hint) -> bool:
+        is_own = hint.entry in session.entries and not session.was_compacted
+        return hint.key not in session.hinted and not is_own and not session.was_briefed_on(hint.words)
+
+    chosen: dict[str, str] = {}
+    for group in (group for group in groups if is_new(group[-1])):
+        lines = chosen | {hint.key: hint.line(_ITEM_BYTES) for hint in group if is_new(hint)}
+        if len(lines) <= _MOST_ITEMS and sum(size(line) + 1 for line in lines.values()) <= room:
+            chosen = lines
+    return chosen

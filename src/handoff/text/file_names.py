@@ -1,0 +1,30 @@
+"""Whether a text names a file. The file hook imports this, so it imports next to nothing."""
+
+import re
+
+# Every project has several files of these names.
+_COMMON = "index main init mod lib util utils helpers types test tests config app readme setup models views common base"
+
+
+def names_of(path: str) -> list[str]:
+    """Return the two names by which a text may know a file: with its ending, and without that or any signs."""
+    name = path.replace("\\", "/").rpartition("/")[2].lower()
+    return [name, "".join(filter(str.isalnum, name.partition(".")[0] or name))]
+
+
+def names_in(text: str) -> set[str]:
+    """Return the names of files that a text may mean: `a/b.py`, `token_bucket`, `TokenBucket`, a word in code."""
+    files = re.findall(r"(?a)[\w.-]{0,80}\.[A-Za-z]\w{0,8}\b|\b[A-Z]\w+file\b", text)
+    words = re.findall(r"(?a)\b[A-Za-z][a-z\d]+(?:[_-][A-Za-z\d]+|[A-Z][a-z\d]+)+\b(?!\.\w)|(?<=`)\w{4,40}(?=`)", text)
+    return {name.lower() for name in files} | ({names_of(word)[1] for word in words} - set(_COMMON.split()))
+
+
+def names_file(text: str, path: str) -> bool:
+    """Return whether a text names this file, and not one of the same name in another folder."""
+    name, bare = names_of(path)
+    written = re.findall(rf"(?a)(?<![\w./-])((?:[\w.-]+/)*){re.escape(name)}(?![\w-]|\.\w)", text.lower())
+    if folders := [folder.removeprefix("./") for folder in written if folder]:
+        return any(f"/{path.lower()}".endswith(f"/{folder}{name}") for folder in folders)
+    if written:
+        return bare not in _COMMON.split() or "/" not in path
+    return bare in names_in(text)
