@@ -29,14 +29,12 @@ _, status, usage = os.wait4(pid, 0)
 print(os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
 """
 HANDOFF = str(BIN / "handoff")
-PAYLOAD = json.dumps(
-    {
-        "session_id": "bench",
-        "prompt": f"Fix the refund test, which fails in {WORDS[300]} after the {WORDS[900]} change",
-        "last_assistant_message": "Done.",
-        "tool_input": {"file_path": "src/module_150.py"},
-    }
-)
+PAYLOADS = {
+    "start": {"source": "startup"},
+    "prompt": {"prompt": f"Fix the refund test, which fails in {WORDS[300]} after the {WORDS[900]} change"},
+    "file": {"tool_input": {"file_path": "src/module_150.py"}},
+    "stop": {"last_assistant_message": "Done."},
+}
 QUESTION = f"why did the refund {WORDS[300]} time out after the {WORDS[900]} deploy?"
 serial = count()
 
@@ -44,7 +42,7 @@ serial = count()
 def cost(box, command):
     """CPU seconds and peak megabytes."""
     starter = (sys.executable, "-S", "-c", STARTER)
-    payload = PAYLOAD if "hook" in command else ""
+    payload = json.dumps({"session_id": "bench"} | PAYLOADS[command[-1]]) if "hook" in command else ""
     result = box.run(
         *starter, *command, stdin=None, input=payload.encode(), stdout=subprocess.PIPE, stderr=subprocess.PIPE
     )
@@ -126,6 +124,20 @@ def with_cited_facts(runs):
         yield "the same, after an edit", edited
 
 
+def with_waiting_files(runs):
+    with sandbox() as box:
+        set_up(box, 4000)
+        box.run("handoff", "init", "--no-hooks", "--pull-requests")
+        box.commit("Pull requests")
+        yield "start hook, no file waiting", measure(box, runs, handoff("hook", "claude", "start"))
+        box.run("handoff", "end", "One", "--done", "Work", "--state", "Fine", "--decision", "This way")
+        (written,) = box.path.glob("worklog.d/*")
+        for number in range(499):
+            box.write(f"worklog.d/{number}.md", written.read_text().replace(written.stem[-8:], f"w{number:07}"))
+        box.commit("Waiting")
+        yield "start hook, 500 files waiting", measure(box, runs, handoff("hook", "claude", "start"))
+
+
 def in_a_large_repository(runs):
     with sandbox() as box:
         for number in range(50_000):
@@ -155,7 +167,7 @@ def main():
     print(f"| first index build | {seconds} | | {builds[-1][1]:.0f} |", flush=True)
     if not arguments.no_cases:
         print("\n| Case | Multiple | Peak MB |\n|---|---|---|")
-        for cases in (with_cited_facts, in_a_large_repository):
+        for cases in (with_cited_facts, with_waiting_files, in_a_large_repository):
             for name, (ratio, peak) in cases(arguments.runs):
                 print(f"| {name} | {ratio:.1f} | {peak:.0f} |", flush=True)
 

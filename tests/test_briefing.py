@@ -139,7 +139,7 @@ def test_a_branch_with_newer_entries_is_named(repo):
     repo.git("checkout", "-q", "main")
     assert "exports" in repo.run("start").out
     repo.git("merge", "-q", "exports")
-    assert "## Warnings" not in repo.run("start").out
+    assert "Newer entries" not in repo.run("start").out
 
 
 def test_going_on_with_files_left_by_another_agent_makes_one_entry(hooked):
@@ -178,3 +178,54 @@ def test_the_budget_holds_whatever_the_files_hold(repo):
     briefing = repo.run("start").stdout
     assert len(briefing) <= 9000
     assert b"1. The task" in briefing
+
+
+def test_work_that_overturns_a_decision_stands_above_it(repo):
+    repo.session("Jobs", "--decision", "Use Celery for background jobs")
+    repo.session("Later", "--done", "Replaced Celery with RQ for background jobs", "--done", "Removed a stray print")
+    repo.session("Last")
+    assert [lesson["kind"] for lesson in repo.json("status")["earlier"]] == ["done", "decision"]
+
+
+@pytest.mark.parametrize(
+    ("asked", "said", "kept"),
+    [
+        ("Force-push? It is quick.", "yes please", "yes please"),
+        ("실행할까요?", "좋아요", "좋아요"),
+        ("Done.", "감사로그는 계속유지", "감사로그는 계속유지"),
+        ("Done.", "감사합니다", None),
+        ("Done.", "<user-card> is blank.\nNever ship so.", "<user-card> is blank. Never ship so."),
+        ("Done.", "frame\n" * 900 + "So do not upgrade numpy", "So do not upgrade numpy"),
+    ],
+)
+def test_talk_keeps_what_was_typed(hooked, asked, said, kept):
+    session = Replay(hooked, "claude")
+    session.begin(prompt="Begin")
+    for question in (f"First: {asked}", f"Second: {asked}"):
+        session.stop(last_assistant_message=question)
+        session.prompt(said)
+    lines = [line for line in hooked.json("status")["talk"][1:] if line.startswith("User: ")]
+    assert [line.endswith(kept) for line in lines] == ([True, True] if kept else [])
+
+
+def test_an_end_does_not_cover_talk_that_its_session_never_heard(hooked):
+    one, other = Replay(hooked, "claude"), Replay(hooked, "codex", "s2")
+    other.begin()
+    one.begin(prompt="The staging port is 8443")
+    other.shell("end", "A typo")
+    assert hooked.json("status")["talk"] == ["User: The staging port is 8443"]
+
+
+def test_amend_spares_what_came_before_the_last_end(repo):
+    for arguments in (["note", "A note"], ["end", "A", "--done", "Morning", "--next", "Early task"]):
+        repo.run(*arguments, "--session", "s")
+    repo.run("end", "B", "--done", "Afternon", "--next", "Lat task", "--session", "s")
+    result = repo.run("end", "--amend", "--done", "Afternoon", "--next", "Late task", "--session", "s")
+    assert 'took out: "Afternon", "Lat task"' in result.err
+    assert repo.tasks() == ["Early task", "Late task"]
+    assert all(text in repo.read("WORKLOG.md") for text in ("A note", "Morning", "Afternoon"))
+
+
+def test_a_list_under_a_label_keeps_the_label(repo):
+    repo.run("end", "B", stdin="## Done\n- x\n## Blockers\n- Legal\n- No staging\n")
+    assert "- **Blockers**\n  - Legal\n  - No staging" in repo.json("status")["last_session"]

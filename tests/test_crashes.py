@@ -181,3 +181,20 @@ def test_a_full_disk_still_gives_a_briefing(repo, command):
     assert (
         "The task" in repo.execute(sys.executable, "-c", full + "import handoff.__main__ as m; m.main()", *command).out
     )
+
+
+@posix_only
+@pytest.mark.parametrize("how", ["kill", "full"])
+def test_collect_struck_at_every_write_step(repo, how):
+    repo.session("First", "--next", "old", "--next", "stays", "--state", "before")
+    repo.run("init", "--no-hooks", "--pull-requests")
+    repo.session(*END[1:])
+    for step in range(1, 200):
+        copy = Repo(shutil.copytree(repo.path, repo.path.parent / f"copy{step}"), repo.env)
+        if copy.execute(sys.executable, "-c", SABOTEUR, how, str(step), "collect", code=None).returncode == 99:
+            break
+        assert copy.titles() == ["Second", "First"]
+        copy.run("collect")
+        assert_recorded_once(copy)
+        assert not (copy.path / "worklog.d").exists()
+    assert step > 8

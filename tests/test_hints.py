@@ -134,3 +134,13 @@ def test_recall_gives_whole_bullets_and_sees_undated_sections(repo):
     )
     assert " ".join(bullet.split()[1:]) in repo.json("recall", "blank checksum")["entries"][0]["excerpt"]
     assert "preload off" in repo.json("recall", "gunicorn")["entries"][0]["excerpt"]
+
+
+def test_a_file_is_not_told_the_decisions_about_its_neighbours(shop):
+    session = started(shop)
+    decided = ("--decision", "The cache lives in Memcached.", "--decision", "Local time is stored in src/db.py.")
+    files = dict.fromkeys(("src/cache.py", "src/db.py", "src/auth.py"), "1\n")
+    shop.session("Three", *decided, "--agent", "x", files=files, at="2026-03-01T10:00:00Z")
+    assert session.touch("src/auth.py") == ""
+    assert "Memcached" in session.touch("src/cache.py")
+    assert "Local time" in session.touch("src/db.py")

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from handoff.formats.entry import Entry
+from handoff.formats.marks import HAND_WRITTEN
 from handoff.text import markdown
 from handoff.text.strings import clean
 
@@ -100,7 +101,7 @@ def log_entry(entry: Entry) -> LogEntry:
         agent=entry.byline.agent or None,
         author=entry.byline.author or None,
         branch=entry.byline.branch or None,
-        kind=str(entry.kind) if entry.is_ours else "hand-written",
+        kind=str(entry.kind) if entry.is_ours else HAND_WRITTEN,
         text=entry.text,
         **entry.location._asdict(),
     )

@@ -6,14 +6,14 @@ from itertools import islice
 from posixpath import basename
 from typing import NamedTuple
 
-from handoff.formats.kinds import DECISION, LESSONS
-from handoff.formats.passages import changed_files, passages_of
+from handoff.formats.kinds import DECISION, DONE, LESSONS, OTHER
+from handoff.formats.passages import Passage, changed_files, passages_of
 from handoff.formats.placeholders import is_placeholder
 from handoff.history.branches import Branch, files_of_branch
 from handoff.history.unrecorded import dirty_work
 from handoff.memory.memory import Log, Memory
 from handoff.project.cache import Cache
-from handoff.search.matching import may_reverse, stem, stems_of, weight_of
+from handoff.search.matching import may_reverse, may_undo, stem, stems_of, tells_of_undoing, weight_of
 from handoff.text.dates import sorted_by_date
 from handoff.text.ids import plain_key
 from handoff.text.secrets import redact
@@ -69,10 +69,17 @@ def _lessons_in(log: Log) -> list[_Known]:
     for entry in islice(log.entries(), 4 * _MOST_CONSIDERED):
         passages = passages_of(entry)
         context = " ".join([stems_of(entry.title), *changed_files(passages)])
-        for passage in reversed(passages):
-            if passage.kind in LESSONS and not is_placeholder(passage.text):
+        for passage in reversed([Passage(entry.title, OTHER), *passages]):
+            is_undoing = passage.kind == OTHER and tells_of_undoing(passage.text)
+            if is_undoing or (passage.kind in LESSONS and not is_placeholder(passage.text)):
                 text = clip(redact(passage.text), _LINE_BYTES)
-                found.append(_Known(Lesson(passage.kind, text, entry.date, entry=entry.id), stems_of(text), context))
+                found.append(
+                    _Known(
+                        Lesson(DONE if is_undoing else passage.kind, text, entry.date, entry=entry.id),
+                        stems_of(text),
+                        context,
+                    )
+                )
         if len(found) >= _MOST_CONSIDERED:
             break
     return found
@@ -106,7 +113,8 @@ class _Choice:
 
         chosen: dict[str, int] = {}
         room = _BYTES
-        for index in sorted(range(len(self._pool)), key=lambda index: -bearing(index))[:_MOST_TRIED]:
+        lessons = (index for index, known in enumerate(self._pool) if known.lesson.kind != DONE)
+        for index in sorted(lessons, key=lambda index: -bearing(index))[:_MOST_TRIED]:
             if self._is_told(index) or size(self._pool[index].lesson.text) + _OVERHEAD > room:
                 continue
             group = {plain_key(self._pool[at].lesson.text): at for at in self._with_reversals(index)}
@@ -135,5 +143,9 @@ class _Choice:
         return [
             at
             for later, at in best
-            if DECISION in (lesson.kind, later.kind) and may_reverse(later.text, lesson.text, shared[at])
+            if (
+                lesson.kind == DECISION and may_undo(later.text, shared[at])
+                if later.kind == DONE
+                else DECISION in (lesson.kind, later.kind) and may_reverse(later.text, lesson.text, shared[at])
+            )
         ]

@@ -114,7 +114,7 @@ def lesson_lines(status: Status) -> list[str]:
     told = plain_key(status.told) if status.earlier else ""
     new = (lesson for lesson in status.earlier if plain_key(lesson.text.removesuffix("…")) not in told)
     return [
-        f"- {(lesson.date or 'undated')[:10]} {NAMES[lesson.kind]}: {markdown.escape_inline(lesson.text)}"
+        f"- {(lesson.date or 'undated')[:10]} {NAMES.get(lesson.kind, 'Done')}: {markdown.escape_inline(lesson.text)}"
         for lesson in new
     ]
 

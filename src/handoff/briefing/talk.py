@@ -1,7 +1,7 @@
 """Unrecorded talk: what was said after the last entry."""
 
 import re
-from itertools import accumulate
+from itertools import accumulate, groupby
 
 from handoff.project.store import Store
 from handoff.sessions import registry
@@ -27,14 +27,14 @@ def unrecorded_talk(store: Store, own: Session | None) -> list[str]:
     for turn, session in sorted(spoken, key=lambda pair: pair[0].tick):
         # A bare "yes" matters where it answers a question.
         is_reply = (
-            before.endswith(("?", "？"))
+            re.search("[?？]", before[-200:])
             and not is_pleasantry(before)
-            and re.match(r"(?i)yes|ye[ap]|sure|ok|do it|go|네|응|はい|好", turn.prompt)
+            and re.match(r"(?i)yes|ye[ap]|sure|ok|do it|go|please|sounds|lgtm|네|넵|응|좋|진행|はい|好", turn.prompt)
         )
         lines += [f"- User: {turn.prompt}"] if is_reply or not is_pleasantry(turn.prompt) else []
         lines += [] if is_pleasantry(turn.answer) else [f"- {displayed(session.agent, 40) or 'Agent'}: {turn.answer}"]
         before = turn.answer
-    return _newest(list(dict.fromkeys(lines)))
+    return _newest([line for line, _ in groupby(lines)])
 
 
 def _newest(lines: list[str]) -> list[str]:

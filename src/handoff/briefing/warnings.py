@@ -33,6 +33,7 @@ def warnings_for(memory: Memory, session: Session | None, unrecorded: Unrecorded
         found.append(f"{config.handoff}: {handoff.problem}; the next `handoff end` mends it.")
     if overview.duplicates:
         found.append(f"{config.worklog} repeats entry {listing(overview.duplicates, 3)}; delete the copy.")
+    found += [f"{problem}." for problem in memory.folded.problems[:5]]
     found += _unrecorded(unrecorded)
     found += _other_sessions(memory, now, session)
     found += _upstream(memory) + _other_branches(memory, branches)
@@ -79,8 +80,8 @@ def _ago(now: datetime, moment: float) -> str:
 
 def _upstream(memory: Memory) -> list[str]:
     git = memory.project.git
-    name = memory.paths.handoff.git_name
-    if not name or not git.status.behind or not git.read("rev-list", "-1", "HEAD..@{upstream}", "--", *literal([name])):
+    names = literal(filter(None, (memory.paths.handoff.git_name, memory.paths.waiting.git_name)))
+    if not names or not git.status.behind or not git.read("rev-list", "-1", "HEAD..@{upstream}", "--", *names):
         return []
     return [f"A newer handoff is on {markdown.code(displayed(git.status.upstream))}, as last fetched; pull first."]
 

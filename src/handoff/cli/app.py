@@ -15,7 +15,7 @@ GROUPS = {
     "During a session": ("status", "note"),
     "Look things up": ("recall", "why", "log", "show"),
     "Facts": ("remember", "facts", "confirm", "forget"),
-    "Upkeep": ("check", "doctor", "resolve", "uninstall", "mcp"),
+    "Upkeep": ("check", "doctor", "resolve", "collect", "uninstall", "mcp"),
 }
 COMMANDS = [name for names in GROUPS.values() for name in names]
 # Rich help would read `[text]` as markup, draw boxes into pipes, and double the start-up time.

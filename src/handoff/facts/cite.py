@@ -66,7 +66,7 @@ def _anchored(memory: Memory, tree: Tree, typed: str) -> tuple[Cited, Anchor]:
     path = memory.project.name_of(place.path)
     if path is None:
         raise HandoffError(f"cannot cite {typed}: it is outside the repository", "cite a file inside it")
-    if path in memory.paths.git_names or re.search(r"[`\x00-\x1f]|<!--", path):
+    if path in memory.paths.git_names or memory.paths.is_waiting(path) or re.search(r"[`\x00-\x1f]|<!--", path):
         raise HandoffError(f"cannot cite {typed}", "cite the code that the fact is about")
     if not tree.may_read(path):
         raise HandoffError(

@@ -68,7 +68,7 @@ class Tree:
             paths = [path.removeprefix(f"{self._commit}:") for path in found]
         else:
             paths = self._walk()
-        paths = [path for path in paths if path not in memory.paths.git_names]
+        paths = [path for path in paths if path not in memory.paths.git_names and not memory.paths.is_waiting(path)]
         self.prepare(paths)
         return paths
 

@@ -38,7 +38,7 @@ class Section(StrEnum):
 Additions = dict[Section, list[str]]
 # The sections that tell of a session, and what marks their lines where the heading is not shown.
 LEADS: dict[str, str] = {Section.DONE: "", Section.DEAD_ENDS: "Dead end: ", Section.DECISIONS: "Decision: "}
-_PROSE = (Section.GOAL, Section.STATE, Section.NOTES, Section.KEPT)
+PROSE = (Section.GOAL, Section.STATE, Section.NOTES, Section.KEPT)
 _BYLINE_PART = r"(?:Agent|Author|Branch|Commit): |[*_]Written automatically"
 _GENERATED_HEAD = rf"(?m)#+ .*\s*<!-- handoff .*(?:\s*^((?:{_BYLINE_PART}).*))?"
 _REMARKS: dict[str, str] = {Kind.REBUILT: "Reconstructed from git", Kind.AUTO: "Written automatically from git"}
@@ -138,7 +138,7 @@ class Entry(NamedTuple):
         for rank, name in enumerate(order):
             if not additions.get(name):
                 continue
-            glue = "\n\n" if name in _PROSE else "\n"
+            glue = "\n\n" if name in PROSE else "\n"
             added = glue.join(additions[name])
             added = re.sub(r"(?m)^(\*\*.+\*\*)\n(?=[-|`]|\d\.)", "\\1\n\n", added) if name == Section.NOTES else added
             names = [found.name for found in sections]

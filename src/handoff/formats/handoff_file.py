@@ -14,7 +14,7 @@ from handoff.text.strings import clip, newline_of, size
 GOAL, LAST, STATE, NEXT, KEEP = "Goal", "Last session", "Current state", "Next", "Keep in mind"
 OUR_KEYS = ("format", "entry", "updated", "agent", "author", "branch", "commit", "hashes")
 # Lists of short hashes. In `meta` each has a key of its own; in the file they share the line `hashes`.
-HASH_KEYS = ("last", "state", "facts", "added", "closed", "goal", "plain", "by")
+HASH_KEYS = ("last", "state", "facts", "added", "closed", "goal", "plain", "by", "reopened", "reworded")
 # What a merge could not place. It stays under this heading until the next `end` puts it into the log.
 UNPLACED = "From the other branch"
 _MOST_ADDED = 8
@@ -236,7 +236,7 @@ def fitted(handoff: Handoff, facts: list[str], budget: int) -> Handoff:
     wanted = reserve + sum(_cost(fact) for fact in facts)
     last_room = max(room - min(wanted, room // 2), min(room - reserve, _LEAST_LAST_BYTES))
     if not handoff.is_edited("last"):
-        handoff = handoff.with_text("last", _trimmed(handoff.last, last_room, handoff.meta.get("entry", "")))
+        handoff = handoff.with_text("last", trimmed(handoff.last, last_room, handoff.meta.get("entry", "")))
     return with_facts(handoff, facts, room - _size_with_crlf(handoff.last))
 
 
@@ -245,7 +245,7 @@ def _size_with_crlf(text: str) -> int:
     return size(text) + text.count("\n")
 
 
-def _trimmed(last: str, budget: int, entry: str) -> str:
+def trimmed(last: str, budget: int, entry: str) -> str:
     if _size_with_crlf(last) <= budget:
         return last
     pointer = f"- …the rest: `handoff show {entry}`"
@@ -288,3 +288,8 @@ def with_renewed_facts(text: str, old: Handoff, facts: list[str], budget: int) -
     if is_crowded and render(old) == text.replace("\r\n", "\n"):
         return rewritten
     return _splice_keep(text, old, renewed)
+
+
+def with_facts_that_fit(handoff: Handoff, facts: list[str], budget: int) -> Handoff:
+    """Return the handoff with Keep in mind filling what is left of its budget, and all else as it is."""
+    return with_facts(handoff, facts, budget - _size_with_crlf(render(with_facts(handoff, [], 0))) - 30)

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from handoff.text.ids import digest, plain_key, sameness_key
 
@@ -19,6 +19,7 @@ _LEAD = (
 _REMARK = r"\n| ?[(（\[]| [-–—]+ |[—→]| ?->|[:;,.](?=\s)|[：；，。]| (?=[^\w\s`*_\"'&/+#.~-])"
 
 
+@lru_cache(maxsize=4096)
 def key_of(text: str) -> str:
     """Return the hash by which the handoff's front matter names a text."""
     return digest(sameness_key(text), 5)
@@ -29,6 +30,7 @@ def keys_of(text: str) -> list[str]:
     return list(dict.fromkeys((key_of(text), digest(plain_key(text), 5))))
 
 
+@lru_cache(maxsize=4096)
 def task_key(text: str) -> str:
     """Return a key that ignores Markdown and priority tags, and case unless the task is about case."""
     text = re.sub(r"\[([^\[\]]+)\]\([^()]*\)", r"\1", re.sub(_LEAD, "", text) or text).replace("`", "")

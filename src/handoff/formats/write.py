@@ -34,6 +34,7 @@ class Ending(NamedTuple):
     state: str | None = None
     unseen_states: Sequence[str] = ()  # the keys of the States that its session could not see, which stay
     goal: str | None = None
+    told: Sequence[str] = ()  # the ids of the entries that `last` tells of; none if it is the old text
 
 
 class Write(NamedTuple):

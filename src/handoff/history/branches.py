@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from handoff.memory.memory import Memory
 from handoff.project.cache import Cache
-from handoff.project.git import PLAIN_DIFF, Git
+from handoff.project.git import PLAIN_DIFF, Git, literal
+from handoff.text.dates import timestamp_of
 
 _MOST_BRANCHES = 20
 _MOST_COMMITS = 30
@@ -35,10 +36,22 @@ def last_handed_off(memory: Memory, branches: list[Branch]) -> dict[str, str]:
     def read(tip: str) -> str:
         handoff = memory.project.git.file_at(tip, memory.paths.handoff.git_name) or b""
         found = re.search(rb"(?m)^updated: \W?([\d:+TZ-]+)", handoff[:2000])
-        return found[1].decode() if found else ""
+        times = [found[1].decode()] if found else []
+        if memory.project.config.pull_requests:
+            folder = literal([memory.paths.waiting.git_name])
+            names = memory.project.git.read(
+                "diff", "--name-only", "--diff-filter=A", *PLAIN_DIFF, head, tip, "--", *folder
+            )
+            times += ["{}T{}:{}:{}Z".format(*parts) for parts in re.findall(r"/([\d-]{10})-(\d\d)(\d\d)(\d\d)-", names)]
+        return max(times, key=timestamp_of, default="")
 
+    head = memory.project.git.status.head if memory.project.config.pull_requests else ""
     tips = [branch.tip for branch in branches if memory.paths.handoff.git_name]
-    return _UPDATED.get(memory.project.store, "".join(tips), lambda: {tip: read(tip) for tip in tips}) if tips else {}
+    return (
+        _UPDATED.get(memory.project.store, head + "".join(tips), lambda: {tip: read(tip) for tip in tips})
+        if tips
+        else {}
+    )
 
 
 def files_of_branch(memory: Memory) -> list[str]:

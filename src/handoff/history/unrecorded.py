@@ -9,7 +9,7 @@ from handoff.history.commits import Change, Commit, commits_since, worktree_blob
 from handoff.history.coverage import Coverage
 from handoff.history.marking import author_key, mark_of, marks_for, names_path
 from handoff.history.origin import origin
-from handoff.memory.added import added_between, added_since_commit
+from handoff.memory.added import Added, added_by, saved_by_hand
 from handoff.memory.memory import Memory
 from handoff.project.cache import Cache
 from handoff.project.project import Project
@@ -72,7 +72,7 @@ def _unrecorded_commits(memory: Memory) -> Unrecorded:
     commits = commits_since(git, frontier(mine))
     if len(mine) < len(whole):
         uncounted = {commit.hash for commit in commits_since(git, frontier(whole))}
-        commits = [c for c in commits if c.email == email or c.hash in uncounted or log_change(memory, c)]
+        commits = [c for c in commits if c.email == email or c.hash in uncounted or _log_changes(memory, c)]
     else:
         uncounted = {commit.hash for commit in commits}
     left = _uncovered(memory, commits)
@@ -83,8 +83,15 @@ def _unrecorded_commits(memory: Memory) -> Unrecorded:
     return Unrecorded(own, [], sum(commit.hash in uncounted and commit.email != email for commit in left if email))
 
 
-def log_change(memory: Memory, commit: Commit) -> Change | None:
-    return next((change for change in commit.changes if change.path == memory.paths.log.git_name), None)
+def _log_changes(memory: Memory, commit: Commit) -> list[Change]:
+    paths = memory.paths
+    return [c for c in commit.changes if c.path == paths.log.git_name or (c.new and paths.is_waiting(c.path))]
+
+
+def entries_added(memory: Memory, commit: Commit) -> Added:
+    """Return the entries that a commit brings along."""
+    parts = [added_by(memory, c.path, c.old, c.new) for c in _log_changes(memory, commit)[-_MOST_LOG_VERSIONS:]]
+    return Added([name for part in parts for name in part.hand_written], [m for part in parts for m in part.ours])
 
 
 def _uncovered(memory: Memory, commits: list[Commit]) -> list[Commit]:
@@ -95,9 +102,8 @@ def _uncovered(memory: Memory, commits: list[Commit]) -> list[Commit]:
         if (commit.changes and not work.changes) or coverage.is_copy(work):
             continue
         changes = coverage.uncovered_in_commit(work.changes)
-        if changes and (log := log_change(memory, commit)):
-            for marks in added_between(memory, log.old, log.new).ours:
-                changes = _not_brought_along(memory, commit, changes, marks.work, coverage)
+        for marks in entries_added(memory, commit).ours if changes else ():
+            changes = _not_brought_along(memory, commit, changes, marks.work, coverage)
         if changes or not commit.changes:
             left.append(work._replace(changes=changes))
     return left[::-1]
@@ -125,17 +131,15 @@ def _is_amendment(commit: Commit, work: WorkMarks) -> bool:
 def _last_entry_by_hand(memory: Memory, commits: list[Commit], left: list[Commit]) -> list[str]:
     """Return the commits that add a hand-written entry. Such an entry covers everything before it."""
     oldest = next(index for index, commit in enumerate(commits) if commit.hash == left[-1].hash)
-    versions = [(c.hash, log) for c in commits[: oldest + 1] if (log := log_change(memory, c))]
-    return [
-        commit for commit, log in versions[:_MOST_LOG_VERSIONS] if added_between(memory, log.old, log.new).hand_written
-    ]
+    versions = [commit for commit in commits[: oldest + 1] if _log_changes(memory, commit)]
+    return [commit.hash for commit in versions[:_MOST_LOG_VERSIONS] if entries_added(memory, commit).hand_written]
 
 
 def _since_entry_by_hand(memory: Memory, unrecorded: Unrecorded) -> Unrecorded:
     """Drop what an uncommitted entry by hand covers, which is all that is older than the log's last save."""
-    if not memory.overview.last_is_by_hand or not added_since_commit(memory).hand_written:
+    root, saved = memory.project.root, saved_by_hand(memory)
+    if not saved:
         return unrecorded
-    root, saved = memory.project.root, memory.paths.log.path.stat().st_mtime
     files = [
         path for path in unrecorded.files if not os.path.lexists(root / path) or (root / path).lstat().st_mtime > saved
     ]

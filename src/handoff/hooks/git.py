@@ -26,18 +26,20 @@ def after_commit(memory: Memory) -> str:
 
 
 def after_merge(memory: Memory) -> str:
-    name = memory.paths.handoff.git_name
-    changed = name and memory.project.git.read("diff", "--name-only", "ORIG_HEAD", "HEAD", "--", *literal([name]))
-    return f"{memory.paths.handoff.name} has changed; run `handoff status` to read it" if changed else ""
+    for place in (memory.paths.handoff, memory.paths.waiting):
+        names = literal([place.git_name])
+        if place.git_name and memory.project.git.read("diff", "--name-only", "ORIG_HEAD", "HEAD", "--", *names):
+            return f"{place.name} has changed; run `handoff status` to read it"
+    return ""
 
 
 def before_push(memory: Memory) -> str:
     unrecorded = find_unrecorded(memory)
-    dirty = dict(memory.project.git.status_of(*memory.paths.git_names).dirty)
+    dirty = dict(memory.project.git.status_of(*memory.paths.all_git_names).dirty)
     # Changes that are not committed are not being pushed either.
     if unrecorded.commits:
         return f'unrecorded work ({in_brief(unrecorded)}); run `handoff end "Title" --commit` and push again'
-    if behind := [name for name in memory.paths.git_names if name in dirty]:
+    if behind := [name for name in memory.paths.all_git_names if any(path.startswith(name) for path in dirty)]:
         names = shlex.join(behind)
         return (
             f"{' and '.join(behind)} would stay behind on this machine; "

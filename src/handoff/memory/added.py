@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from handoff.errors import HandoffError
-from handoff.formats.marks import Marks
+from handoff.formats.marks import HAND_WRITTEN, Marks
+from handoff.formats.waiting import parse_waiting
 from handoff.formats.worklog import Worklog
 from handoff.memory.memory import Memory
 from handoff.project.cache import Cache
@@ -21,17 +22,40 @@ _BY_COMMITS = Cache("added-by-commits", dict[str, Added])
 _BY_WORK_TREE = Cache("added-by-work-tree", Added)
 
 
-def added_between(memory: Memory, old_blob: str, new_blob: str) -> Added:
-    """Return what one committed version of the log has over another."""
+def added_by(memory: Memory, git_name: str, old_blob: str, new_blob: str) -> Added:
+    """Return what one committed version of the log, or of a waiting file, has over another."""
     store, key = memory.project.store, f"{old_blob[:16]}..{new_blob[:16]}"
     known = _BY_COMMITS.peek(store, "") or {}
     if key not in known:
-        known[key] = _compare(_version(memory, old_blob), _version(memory, new_blob))
+        if memory.paths.is_waiting(git_name):
+            known[key] = _waiting(git_name, _version(memory, new_blob).data if not old_blob else b"")
+        else:
+            known[key] = _compare(_version(memory, old_blob), _version(memory, new_blob))
         _BY_COMMITS.put(store, "", dict(list(known.items())[-_MOST_CACHED:]))
     return known[key]
 
 
-def added_since_commit(memory: Memory) -> Added:
+def _waiting(name: str, data: bytes) -> Added:
+    try:
+        entry = parse_waiting(name, data).entry
+    except HandoffError:
+        return Added([], [])
+    work = entry.marks.work
+    return Added([entry.id] * (entry.kind == HAND_WRITTEN), [entry.marks] * bool(work.head or work.is_partial))
+
+
+def saved_by_hand(memory: Memory) -> float:
+    """Return when the newest uncommitted entry by hand was saved, or 0 if there is none."""
+    has_entry = memory.overview.last_is_by_hand and _added_since_commit(memory).hand_written
+    times = [memory.paths.log.path.stat().st_mtime] if has_entry else []
+    if any(entry.kind == HAND_WRITTEN for entry in memory.overview.recent):
+        new, folder = dict(memory.project.git.status.dirty), memory.stored_files().folder
+        by_hand = (item.name for item in folder.waiting if item.entry.kind == HAND_WRITTEN and new.get(item.name) == "")
+        times += (folder.files[name].path.stat().st_mtime for name in by_hand)
+    return max(times, default=0)
+
+
+def _added_since_commit(memory: Memory) -> Added:
     """Return what the log has over its version at HEAD."""
     git, name = memory.project.git, memory.paths.log.git_name
 

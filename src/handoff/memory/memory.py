@@ -1,4 +1,4 @@
-"""The two files as entries and a handoff, and the one place that stores a write."""
+"""The two files, and the entries that wait beside them, as one log and one handoff."""
 
 from collections.abc import Callable
 from functools import cache, cached_property, partial
@@ -7,18 +7,19 @@ from typing import NamedTuple, TypeVar
 from zlib import crc32
 
 from handoff.errors import HandoffError
-from handoff.formats import handoff_file, splice
+from handoff.formats import handoff_file
 from handoff.formats.adopt.outline import Outline, Span, outline_of
 from handoff.formats.conflicts import conflict_line, sides_of
 from handoff.formats.entry import FORMAT, Entry, Location
+from handoff.formats.folding import folded
 from handoff.formats.handoff_file import Handoff
 from handoff.formats.handoff_reader import parse_handoff
+from handoff.formats.waiting import Waiting
 from handoff.formats.worklog import Worklog, end_of_newer_part, newer_part
-from handoff.formats.write import Write
-from handoff.memory import transaction
 from handoff.memory.lines import Lines, lines_with_secrets
 from handoff.memory.overview import Overview, Survey, overview_of, survey
 from handoff.memory.paths import Paths, find_paths, own_files, version_of
+from handoff.memory.waiting_folder import Folder, Spliced, read_folder, spliced
 from handoff.project import files
 from handoff.project.cache import Cache
 from handoff.project.files import MEGABYTE, ChangedMeanwhile, TextFile
@@ -36,6 +37,23 @@ _OVERVIEW = Cache("overview", Overview)
 _OLDER_SURVEY = Cache("older-survey", Survey)
 T = TypeVar("T")
 Log = Worklog  # for those who are handed one, and may not open one themselves
+
+
+class Folded(NamedTuple):
+    handoff: Handoff
+    waiting: int  # entries
+    problems: list[str]  # with files in the waiting folder
+
+
+class StoredFiles(NamedTuple):
+    log_file: TextFile
+    handoff_file: TextFile
+    folder: Folder
+    log: bytes  # with the waiting entries
+    span_of: Callable[[str], Span | None]
+
+
+_FOLDED = Cache("folded", Folded)
 
 
 class LogPart(NamedTuple):
@@ -70,7 +88,10 @@ class Memory:
     @property
     def stamps(self) -> list[tuple[str, str]]:
         """The paths that `version` depends on, each with its stamp."""
-        return [(str(self.paths.log.path), self._stamp)]
+        return [
+            (str(self.paths.log.path), self._stamp),
+            (str(self.paths.waiting.path), stamp_of(self.paths.waiting.path)),
+        ]
 
     @cached_property
     def _stamp(self) -> str:
@@ -79,6 +100,29 @@ class Memory:
     @cached_property
     def _log_file(self) -> TextFile:
         return files.read(self.paths.log.path, self.paths.log.name, LOG_LIMIT, self.project.config.encoding)
+
+    @cached_property
+    def has_waiting_folder(self) -> bool:
+        return bool(stamp_of(self.paths.waiting.path))
+
+    @cached_property
+    def _folder(self) -> Folder:
+        return read_folder(self.paths.waiting, self._log_file.data, self.project.config.encoding)
+
+    @cached_property
+    def _spliced(self) -> Spliced | None:
+        if not self.has_waiting_folder or not self._folder.waiting:
+            return None
+        if not (data := self._log_file.data):
+            return spliced(data := template("WORKLOG.md").encode(), len(data), self._folder.waiting)
+        cut = end_of_newer_part(data)
+        top = (self.parse_log(data) if cut == len(data) else newer_part(data[:cut])).top
+        return spliced(data, top, self._folder.waiting)
+
+    @property
+    def _data(self) -> bytes:
+        """The log as every reader sees it: with the waiting entries on top."""
+        return self._spliced.data if self._spliced else self._log_file.data
 
     @cached_property
     def _handoff_file(self) -> TextFile:
@@ -95,6 +139,30 @@ class Memory:
 
     @cached_property
     def handoff(self) -> Handoff:
+        """With the waiting entries applied."""
+        return self.folded.handoff
+
+    @cached_property
+    def folded(self) -> Folded:
+        def compute() -> Folded:
+            waiting, _, problems = self._folder
+            handoff = (
+                folded(self._stored_handoff, self.handoff_text, waiting, self.entry)
+                if waiting
+                else self._stored_handoff
+            )
+            if not handoff.is_edited("last") and handoff.last != self._stored_handoff.last:
+                room = self.project.config.handoff_bytes // 3
+                handoff = handoff.with_text("last", handoff_file.trimmed(handoff.last, room, handoff.meta["entry"]))
+            return Folded(handoff.redacted(), len(waiting), problems)
+
+        if not self.has_waiting_folder:
+            return Folded(self._stored_handoff, 0, [])
+        key = f"{self.version} {digest(self._handoff_file.data, 20)} {self.project.config.handoff_bytes}"
+        return _FOLDED.get(self.project.store, key, compute)
+
+    @cached_property
+    def _stored_handoff(self) -> Handoff:
         """Our side of it, if it is in conflict."""
         data = sides_of(self._handoff_file.data).ours if self.handoff_conflict else self._handoff_file.data
         return _HANDOFF.get(self.project.store, digest(data, 20), lambda: parse_handoff(data.decode()).redacted())
@@ -102,7 +170,7 @@ class Memory:
     @cached_property
     def log(self) -> Worklog:
         """The whole log, parsed. Hooks make do with `overview`."""
-        return self.parse_log(self._log_file.data)
+        return self.parse_log(self._data)
 
     def parse_log(self, data: bytes) -> Worklog:
         def outline(text: bytes) -> Outline:
@@ -113,19 +181,21 @@ class Memory:
         return Worklog(data, self.locate, outline)
 
     def locate(self, line: int) -> Location:
-        return Location(self.paths.log.name, line)
+        """Return where a line of the log really is."""
+        name = self.paths.log.name
+        return self._spliced.locate(line, name) if self._spliced else Location(name, line)
 
     def lines(self) -> Lines:
-        return Lines(self._log_file.data)
+        return Lines(self._data)
 
     def log_conflict(self) -> int:
         """Return the line of the log's first conflict, or 0."""
         return conflict_line(self._log_file.data)
 
     def credentials(self) -> list[Location]:
-        """Return the lines of either file that hold a credential."""
-        both = (self._handoff_file, self._log_file)
-        return [Location(file.name, line) for file in both for line in lines_with_secrets(file.data)]
+        """Return the lines of any of our files that hold a credential."""
+        every = (self._handoff_file, self._log_file, *self._folder.files.values())
+        return [Location(file.name, line) for file in every for line in lines_with_secrets(file.data)]
 
     @cached_property
     def overview(self) -> Overview:
@@ -137,7 +207,7 @@ class Memory:
     @cached_property
     def parts(self) -> list[LogPart]:
         """The log's newer part and, if it is long, its older part, which seldom changes."""
-        data, cut = self._log_file.data, len(self._newer.data)
+        data, cut = self._data, len(self._newer.data)
         newer = LogPart("", lambda: self._newer, 0)
         if cut == len(data):
             return [newer]
@@ -155,12 +225,12 @@ class Memory:
 
     @cached_property
     def _newer(self) -> Worklog:
-        data = self._log_file.data
+        data = self._data
         cut = end_of_newer_part(data)
         return self.log if cut == len(data) else newer_part(data[:cut])
 
     def _span_of(self, entry_id: str) -> Span | None:
-        at = self._log_file.data.find(f"<!-- handoff id={entry_id}".encode())
+        at = self._data.find(f"<!-- handoff id={entry_id}".encode())
         if at < 0:
             return None
         log = self._newer if at < len(self._newer.data) else self.log
@@ -170,7 +240,7 @@ class Memory:
         """Return one of our entries, with its text exactly as it stands."""
         if (span := self._span_of(entry_id)) is None:
             return None
-        source = self._log_file.data[span.start : span.end].decode().replace("\r\n", "\n").rstrip()
+        source = self._data[span.start : span.end].decode().replace("\r\n", "\n").rstrip()
         alone = Worklog(source.encode())
         return alone.read(alone.spans[0])._replace(source=source)
 
@@ -180,9 +250,15 @@ class Memory:
 
     def is_open(self, entry: Entry) -> bool:
         """Return whether a write may add to this entry, which it may until the entry is committed."""
+        waiting = self._waiting(entry.id)
+        if waiting or self.project.config.pull_requests:
+            return waiting is not None and self.project.git.file_at("HEAD", waiting.name) is None
         mark = self._log_file.form._replace(has_bom=False).encode(f"handoff id={entry.id}".encode())
         name = self.paths.log.git_name
         return not name or mark not in (self.project.git.file_at("HEAD", name) or b"")
+
+    def _waiting(self, entry_id: str) -> Waiting | None:
+        return next((item for item in self._folder.waiting if item.entry.id == entry_id), None)
 
     def refuse_if_unsafe(self) -> None:
         """Raise unless both files may be written."""
@@ -200,34 +276,14 @@ class Memory:
                 problem = f"{name} has format {version}, and this version writes format {FORMAT}"
                 raise HandoffError(problem, "upgrade handoff")
 
-    def finish_interrupted(self) -> list[str]:
-        """Complete a write that was killed between the two files, and return remarks. The caller holds the lock."""
-        return transaction.finish_interrupted(self.project.store, lambda: (self._log_file, self._handoff_file))
+    def stored_files(self) -> StoredFiles:
+        """Return what `storing` needs to change the files."""
+        return StoredFiles(self._log_file, self._handoff_file, self._folder, log=self._data, span_of=self._span_of)
 
-    def handoff_after(self, write: Write, facts: list[str] | None) -> bytes:
-        """Return the handoff that `commit` would store. `facts` are the lines for Keep in mind, if those change."""
-        file, budget = self._handoff_file, self.project.config.handoff_bytes
-        if write.ending:
-            new = handoff_file.fitted(write.applied_to(self.handoff), facts or [], budget)
-            return file.with_own_line_ends(handoff_file.render(new))
-        if facts is None or not self.handoff.is_ours:
-            return file.data
-        return handoff_file.with_renewed_facts(file.text, self.handoff, facts, budget).encode()
-
-    def commit(self, write: Write, facts: list[str] | None) -> "Memory":
-        """Store a write, and return the memory as it then is. The caller holds the lock."""
-        old, newest = self._log_file, write.entries[0]
-        data = old.data or template("WORKLOG.md").encode()
-        replaced = self._span_of(newest.id)
-        sources = [entry.source + "\n" for entry in write.entries]
-        log = splice.prepend(data, self.overview.top if old.data else len(data), sources, replaced and replaced[:2])
-        if len(log) > LOG_LIMIT:
-            raise HandoffError(f"{old.name} would pass 256 MB", "move its older part to another file")
-        handoff = transaction.Replacement(self._handoff_file, self.handoff_after(write, facts))
-        proof = newest.sections[0].text
-        stamp = transaction.write_both(self.project.store, transaction.Replacement(old, log), handoff, proof)
+    def after_storing(self, log: TextFile) -> "Memory":
+        """Return the memory after a write, which need not read again the log that was just written."""
         after = Memory(self.project, self.paths)
-        after._stamp, after._log_file = stamp, old._replace(data=log, stamp=stamp)
+        after._stamp, after._log_file = log.stamp, log
         return after
 
 

@@ -1,9 +1,11 @@
 """Where the two files are. Hooks that need no more than this import nothing else of the memory."""
 
 import os
+import posixpath
 import re
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +16,7 @@ from handoff.project.project import Project
 from handoff.project.stamps import stamp_of
 from handoff.text.ids import make_id
 
+WAITING_NAME = "worklog.d"
 # Agents keep their hooks and MCP servers in files of these names.
 _AGENT_SETTINGS = (
     r"\.\w+/(?:hooks\.json|mcp\.json|\w+/handoff\.\w+)|\.(?:claude|gemini)/settings(?:\.local)?\.json"
@@ -30,6 +33,23 @@ class Place(NamedTuple):
 class Paths(NamedTuple):
     handoff: Place
     log: Place
+
+    @property
+    def waiting(self) -> Place:
+        """The folder beside the log where entries wait to be collected. Its own name is never resolved."""
+        path, name, git_name = self.log
+        folder = git_name and posixpath.join(posixpath.dirname(git_name), WAITING_NAME)
+        return Place(
+            path.with_name(WAITING_NAME), folder or posixpath.join(posixpath.dirname(name), WAITING_NAME), folder
+        )
+
+    def is_waiting(self, git_name: str) -> bool:
+        return git_name.startswith(f"{self.waiting.git_name}/")
+
+    @property
+    def all_git_names(self) -> list[str]:
+        """The two files and the waiting folder."""
+        return [*self.git_names, *filter(None, [self.waiting.git_name])]
 
     @property
     def exist(self) -> bool:
@@ -67,13 +87,21 @@ def own_files(project: Project, paths: Paths) -> Callable[[str], bool]:
     linked = (Path(os.path.realpath(project.root / name)) for name in INSTRUCTION_NAMES)
     names = {project.relative(path) for path in linked if path.is_relative_to(project.root)}
     names |= {paths.handoff.name, paths.log.name, *paths.git_names, CONFIG_NAME, ".gitattributes", *INSTRUCTION_NAMES}
-    return lambda path: path in names or (path[0] in ".o" and re.fullmatch(_AGENT_SETTINGS, path) is not None)
+    waiting = f"{paths.waiting.git_name}/"
+    return lambda path: (
+        path in names or path.startswith(waiting) or (path[0] in ".o" and bool(re.fullmatch(_AGENT_SETTINGS, path)))
+    )
 
 
 def version_of(project: Project, paths: Paths, stamp: str | None = None) -> str:
-    """Return a text that changes whenever the log does. `stamp` is the log's, where that is known."""
+    """Return a text that changes whenever the log or a waiting file does. `stamp` is the log's, where that is known."""
     changed = paths.log.path.stat().st_ctime if paths.log.path.exists() else 0
+    stamp = stamp_of(paths.log.path) if stamp is None else stamp
+    if folder := stamp_of(paths.waiting.path):
+        with suppress(NotADirectoryError, FileNotFoundError), os.scandir(paths.waiting.path) as found:
+            statuses = [file.stat(follow_symlinks=False) for file in found]
+            changed = max([changed, *(status.st_ctime for status in statuses)])
+            folder += str(sum(status.st_ctime_ns + status.st_mtime_ns + status.st_size for status in statuses))
     # Where file times are whole seconds, a second edit soon after the first leaves the same stamp.
     is_settled = changed % 1 != 0 or time.time() - changed > 3
-    stamp = stamp_of(paths.log.path) if stamp is None else stamp
-    return stamp + project.config.encoding + ("" if is_settled else make_id())
+    return stamp + folder + project.config.encoding + ("" if is_settled else make_id())

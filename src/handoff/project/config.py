@@ -35,6 +35,7 @@ class Config(NamedTuple):
     reminder_minutes: int = 20
     expiry_days: int = 28
     encoding: str = ""
+    pull_requests: bool = False
 
 
 def read_settings(root: Path) -> dict[str, object]:
@@ -55,9 +56,9 @@ def read_settings(root: Path) -> dict[str, object]:
         raise HandoffError(f"{CONFIG_NAME} is not valid TOML: {error}", "correct it or delete it") from None
 
 
-def load_config(root: Path, paths: dict[str, str] | None = None) -> Config:
+def load_config(root: Path, chosen: dict[str, object] | None = None) -> Config:
     """Return the settings. Unknown keys are passed over, as they may be a later version's."""
-    settings = {key: value for key, value in (read_settings(root) | (paths or {})).items() if key in Config._fields}
+    settings = {key: value for key, value in (read_settings(root) | (chosen or {})).items() if key in Config._fields}
     for key, value in settings.items():
         _validate(key, value)
     for key, default in (("handoff", HANDOFF_NAME), ("worklog", WORKLOG_NAME)):
@@ -70,6 +71,9 @@ def _validate(key: str, value: object) -> None:
         least, most = _RANGES[key]
         if type(value) is not int or not least <= value <= most:
             raise HandoffError(f"{CONFIG_NAME}: {key} is {value!r}", f"use a whole number from {least} to {most}")
+    elif key == "pull_requests":
+        if not isinstance(value, bool):
+            raise HandoffError(f"{CONFIG_NAME}: {key} is {value!r}", "use true or false, without quotes")
     elif not isinstance(value, str):
         raise HandoffError(f"{CONFIG_NAME}: {key} is {value!r}", "put a text in quotes there")
     elif key == "encoding":

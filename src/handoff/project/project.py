@@ -15,10 +15,11 @@ from handoff.project.store import Store
 class Project:
     """One look at a repository. It keeps git's answers and the time, so each operation makes its own."""
 
-    def __init__(self, folder: Path, paths: dict[str, str] | None = None) -> None:
+    def __init__(self, folder: Path, chosen: dict[str, object] | None = None) -> None:
         self.folder = Path(os.path.realpath(folder))  # where the user stands
         self.root = find_root(self.folder)
-        self.config = load_config(self.root, paths)
+        self.chosen = chosen or {}  # settings that `init` was given, and has yet to write
+        self.config = load_config(self.root, chosen)
         self.git = Git(self.root)
         self.store = Store(self.root, self.git)
 

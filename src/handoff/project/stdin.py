@@ -1,7 +1,8 @@
 """Reading standard input without hanging: agents often leave it open and send nothing."""
 
+import _thread
 import os
-import threading
+from _queue import Empty, SimpleQueue
 from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
@@ -16,27 +17,30 @@ class Input(NamedTuple):
 
 def read_stdin(limit: int, patience: float | None, is_enough: Callable[[bytes], bool] | None = None) -> Input:
     """Read until the end, past `limit`, or after `patience` seconds of silence."""
-    chunks: list[bytes] = []
-    progress, finished = threading.Event(), threading.Event()
+    arrivals: SimpleQueue[bytes] = SimpleQueue()
 
     def pump() -> None:
         total = 0
         with suppress(OSError):
             while total <= limit and (chunk := os.read(0, _CHUNK)):
-                chunks.append(chunk)
+                arrivals.put(chunk)
                 total += len(chunk)
-                progress.set()
-        finished.set()
-        progress.set()
+        arrivals.put(b"")
 
-    # A thread, because Windows cannot wait on a pipe with a time limit.
-    threading.Thread(target=pump, daemon=True).start()
-    pause = 0.02 if is_enough else patience
-    while not finished.is_set():
-        arrived = progress.wait(pause)
-        if not arrived and is_enough and is_enough(b"".join(chunks)):
+    def next_chunk(seconds: float | None) -> bytes | None:
+        try:
+            return arrivals.get(timeout=seconds)
+        except Empty:
+            return None
+
+    # A thread, because Windows cannot wait on a pipe with a time limit. `threading` would cost every hook its import.
+    _thread.start_new_thread(pump, ())
+    chunks: list[bytes] = []
+    while True:
+        chunk = next_chunk(0.02) if is_enough else None
+        if chunk is None and is_enough and is_enough(b"".join(chunks)):
             return Input(b"".join(chunks), True)
-        if not arrived and not (is_enough and progress.wait(patience)):
-            break
-        progress.clear()
-    return Input(b"".join(chunks), finished.is_set())
+        chunk = next_chunk(patience) if chunk is None else chunk
+        if not chunk:
+            return Input(b"".join(chunks), chunk is not None)
+        chunks.append(chunk)

@@ -13,7 +13,7 @@ from handoff.formats.write import state_key
 from handoff.history.unrecorded import Unrecorded
 from handoff.history.wording import in_brief
 from handoff.memory.memory import Memory
-from handoff.project.project import Project
+from handoff.recording.amending import keys_in
 from handoff.recording.attribution import Attribution, attribute
 from handoff.recording.end_plan import EndPlan, plan_end, summary_key
 from handoff.recording.redaction import report_redaction, safe
@@ -78,9 +78,9 @@ def _end(writer: Writer, summary: Summary, dry_run: bool) -> Ended:
     # Both files are written by now, so a full disk here must not be reported as a failed `end`.
     with suppress(OSError, HandoffError):
         if ended.id and not dry_run:
-            registry.note_end(writer.memory.project.store)
+            registry.note_end(writer.memory.project.store, writer.session)
         if writer.session and not dry_run:
-            _close(writer.memory.project, writer.session, ended.closed, summary.state, work.left_out)
+            _close(writer, writer.session, ended.closed, summary, work.left_out)
     return ended
 
 
@@ -96,13 +96,17 @@ def _as_repeat(writer: Writer, summary: Summary) -> Ended | None:
     return nothing._replace(id=topmost.id, title=topmost.title, repeated=True)
 
 
-def _close(project: Project, session: Session, closed: Sequence[str], state: str | None, left_out: Unrecorded) -> None:
+def _close(writer: Writer, session: Session, closed: Sequence[str], summary: Summary, left_out: Unrecorded) -> None:
+    project = writer.memory.project
     if not session.id:
         registry.close(project.store, session.caller)
         return
     baseline = session.baseline and take_baseline(project, left_out)
-    tasks, states = list(map(key_of, closed)), [state_key(state)] if state else []
-    registry.update(project.store, session, lambda current: current.ended(tasks, states, baseline, project.now))
+    tasks, states = list(map(key_of, closed)), [state_key(summary.state)] if summary.state else []
+    before = session.before_end if summary.amend else keys_in(writer.entry)
+    registry.update(
+        project.store, session, lambda now: now.ended(tasks, states, baseline, project.now)._replace(before_end=before)
+    )
 
 
 def _report(writer: Writer, plan: EndPlan, work: Attribution, handoff: str) -> Ended:

@@ -7,6 +7,7 @@ from handoff.facts.ledger import Ledger
 from handoff.formats import fact_line, handoff_file
 from handoff.formats.entry import FACTS_TITLE, Additions, Entry, Section
 from handoff.formats.handoff_file import Handoff
+from handoff.formats.last_session import digest_of, with_work_from_git
 from handoff.formats.marks import Kind
 from handoff.formats.summary import Summary, headline
 from handoff.formats.task_names import TaskList
@@ -17,7 +18,6 @@ from handoff.memory.memory import Memory
 from handoff.project import clock
 from handoff.recording.amending import amendment
 from handoff.recording.attribution import Attribution, reconstructed
-from handoff.recording.last_session import last_session
 from handoff.recording.redaction import safe
 from handoff.recording.tasks import plan_tasks
 from handoff.recording.writer import Writer
@@ -38,7 +38,7 @@ class EndPlan(NamedTuple):
 
 def plan_end(writer: Writer, summary: Summary, work: Attribution) -> EndPlan:
     memory, old = writer.memory, writer.memory.handoff
-    writer, withdrawn = amendment(writer, summary) if summary.amend else (writer, [])
+    writer, withdrawn, taken_out = amendment(writer, summary) if summary.amend else (writer, [], [])
     rebuilt = reconstructed(writer, work)
     is_back_dated = clock.is_set() and memory.project.now.timestamp() < timestamp_of(old.meta.get("updated"))
     tasks, remarks = plan_tasks(
@@ -71,9 +71,19 @@ def plan_end(writer: Writer, summary: Summary, work: Attribution) -> EndPlan:
         tells_of_work = (
             summary.tells_of_work or summary.amend or bool(additions[Section.DONE]) or writer.entry.kind == Kind.NOTE
         )
-        ending = ending._replace(last=last_session(writer, entry, tells_of_work, work.own or work.earlier))
-    remarks = facts.remarks + remarks + _remarks(memory, ending, entry.id, lost)
+        ending = _with_last_session(ending, writer, entry, tells_of_work, work.own or work.earlier)
+    remarks = taken_out + facts.remarks + remarks + _remarks(memory, ending, entry.id, lost)
     return EndPlan(Write([entry, *rebuilt], ending), closed, ledger=facts.ledger, remarks=remarks)
+
+
+def _with_last_session(ending: Ending, writer: Writer, entry: Entry, tells_of_work: bool, work: Unrecorded) -> Ending:
+    """A write that only keeps the books leaves the old Last session, and adds what git alone knows."""
+    handoff, entries = writer.memory.handoff, [*writer.earlier, entry]
+    old = handoff.last if handoff.is_ours else ""
+    if tells_of_work or not old:
+        last = safe(digest_of(entries, with_changes=not tells_of_work))
+        return ending._replace(last=last, told=[told.id for told in entries])
+    return ending._replace(last=with_work_from_git(old, title_from_git(work), entry.id) if work else old)
 
 
 def _with_withdrawn(tasks: TaskChanges, withdrawn: list[str], summary: Summary) -> tuple[TaskChanges, TaskChanges]:
@@ -119,6 +129,8 @@ def _remarks(memory: Memory, ending: Ending, entry_id: str, lost: str) -> list[s
         carried = [f'"{clip(one_line(task), 60)}"' for task in old.tasks if task not in ending.tasks.closed]
         found = f"{count(len(carried), 'task')} carried over from it: {listing(carried, 15)}"
         remarks.append(found if carried else "no open task was found in it; add any with --next")
+    if ending.goal == "" and old.goal and old.is_ours:
+        remarks.append(f'the empty --goal has cleared the Goal, which was "{clip(one_line(old.goal), 300)}"')
     if ending.state is not None and ending.unseen_states:
         remarks.append("another session has written a State since your briefing; it stays beside yours")
     return remarks

@@ -12,6 +12,7 @@ from handoff.formats.marks import Kind, Marks
 from handoff.formats.summary import refuse_if_too_large
 from handoff.formats.write import Write
 from handoff.history.marking import author_key
+from handoff.memory import storing
 from handoff.memory.memory import Memory
 from handoff.project.files import ChangedMeanwhile
 from handoff.project.lock import locked
@@ -50,7 +51,7 @@ class Stored(NamedTuple):
 def with_writer(memory: Memory, caller: Caller, act: Callable[[Writer], T], dry_run: bool = False) -> T:
     """Run `act` under the lock, and again if an editor that knows no lock gets in between."""
     with locked(memory.project.store):
-        remarks = [] if dry_run else memory.reopened().finish_interrupted()
+        remarks = [] if dry_run else storing.finish_interrupted(memory.reopened())
         for _ in range(_ATTEMPTS - 1):
             with suppress(ChangedMeanwhile):
                 return act(_writer(memory.reopened(), caller, remarks))
@@ -77,15 +78,15 @@ def store(writer: Writer, write: Write, kind: Kind, ledger: Ledger | None, dry_r
     memory, project = writer.memory, writer.memory.project
     facts = ledger.after(write).facts if ledger else None
     lines = None if facts is None else live_lines(memory, facts)
-    handoff = memory.handoff_after(write, lines).decode()
+    handoff = storing.handoff_after(memory, write, lines).decode()
     if dry_run:
         return Stored(handoff, facts or [])
     if writer.session:
         # Before the write, so that a repeat after a kill goes into the same entry.
-        registry.update(
-            project.store, writer.session, lambda session: session.writing(write.entries[0].id, kind, project.now)
-        )
-    after = memory.commit(write, lines)
+        kinds = {"is_note": kind == Kind.NOTE, "is_facts": kind == Kind.FACTS}
+        name = write.entries[0].id
+        registry.update(project.store, writer.session, lambda session: session.writing(name, now=project.now, **kinds))
+    after = storing.commit(memory, write, lines)
     # Reading it now fills the caches, which the next hook would otherwise have to.
     lately_standing(after, facts)
     return Stored(handoff, facts or [])

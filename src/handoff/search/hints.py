@@ -9,7 +9,7 @@ from typing import NamedTuple
 from handoff.formats.kinds import DECISION, FACT, FILES, LESSONS, OTHER, TASK, TITLE
 from handoff.search import index
 from handoff.search.index import PASSAGE_BITS, Found, IndexState
-from handoff.search.matching import may_reverse, stem, telling_terms, weight_of
+from handoff.search.matching import may_reverse, may_undo, stem, telling_terms, weight_of
 from handoff.text.file_names import names_file, names_of
 from handoff.text.ids import digest, plain_key
 from handoff.text.strings import clip
@@ -63,7 +63,7 @@ class Matcher:
                 self._holders[key] = [row for (row,) in self._connection.execute(statement, (f'"{term}"',))]
         counts = {key: len(self._holders[key]) for key in found if key in self._holders}
         # `TypeScript` comes as three terms, and is one word.
-        joined = " ".join(re.findall(r"(?a)\b\w{1,40}?(?:[a-z][A-Z]|_|\.\w)\w*", text))
+        joined = " ".join(word for word in text.split() if word.isascii() and _is_compound(word.strip(".")))
         parts = _stems(joined) - _stems(text.lower().replace(".", "").replace("_", "")) if joined else set()
         return {
             key: weight_of(key, count, self._total) * (_PART_SHARE if key in parts else 1)
@@ -98,7 +98,7 @@ class Matcher:
         whole, in_entry = _Overlap(self._shared(weights), sum(weights.values())), self._shared(weights, PASSAGE_BITS)
         best = nlargest(4 * _CANDIDATES, sorted(whole.shared), key=whole.shared.__getitem__)
         passages = [found for found in index.passages_at(self._connection, best) if _may_be_said(found)]
-        if not passages or whole.shared[best[0]] < _RARE:
+        if not passages or whole.shared[best[0]] + _LESSON_LIFT + _NAME_LIFT < _PROMPT_GATE.least_weight:
             return []
         rare, names = {key for key, weight in weights.items() if weight >= _RARE}, _names(text)
         lifts = {found: self._lift(found, rare, names) for found in passages}
@@ -133,8 +133,16 @@ class Matcher:
         return [*naming, *about][:_MOST_FOR_A_FILE]
 
     def _changed(self, found: Found, path: str) -> bool:
-        others = index.passages_in(self._connection, found.row >> PASSAGE_BITS)
-        return any(other.kind == FILES and f"`{path}`" in other.text for other in others)
+        """Return whether a lesson is about a file that its entry changed: the only one, or one that it speaks of."""
+        lists = (
+            other.text
+            for other in index.passages_in(self._connection, found.row >> PASSAGE_BITS)
+            if other.kind == FILES and "iles: " in other.text[:12]
+        )
+        changed = re.findall("`([^`]+)`", " ".join(lists))
+        if path not in changed or re.search(r"\w/[\w.-]+\.\w", found.text):
+            return False
+        return len(changed) == 1 or not _stems(found.text).isdisjoint(_stems(path.rpartition("/")[2].partition(".")[0]))
 
     def with_reversals(self, found: Found) -> list[Found]:
         """Return a passage, and above a decision or a dead end the later one that may reverse it, and so on."""
@@ -145,16 +153,29 @@ class Matcher:
 
     def _reversal(self, found: Found) -> Found | None:
         shared = self._shared(self._weights(found.text))
+
+        def reverses(other: Found) -> bool:
+            if other.kind in (OTHER, TITLE):
+                return found.kind == DECISION and other.age > found.age and may_undo(other.text, shared[other.row])
+            is_later = (other.age, other.row) > (found.age, found.row) and other.text != found.text
+            is_decided = other.kind in LESSONS and DECISION in (found.kind, other.kind)
+            return is_later and is_decided and may_reverse(other.text, found.text, shared[other.row])
+
         others = index.passages_at(self._connection, nlargest(4 * _CANDIDATES, sorted(shared), key=shared.__getitem__))
-        later = [other for other in others if (other.age, other.row) > (found.age, found.row) and other.kind in LESSONS]
-        later = [other for other in later if DECISION in (found.kind, other.kind) and other.text != found.text]
-        reversals = (other for other in later if may_reverse(other.text, found.text, shared[other.row]))
-        return max(reversals, key=lambda other: (shared[other.row], other.age), default=None)
+        return max(
+            filter(reverses, others),
+            key=lambda other: (other.kind in LESSONS, shared[other.row], other.age),
+            default=None,
+        )
 
 
 def _may_be_said(found: Found) -> bool:
     """Return whether a passage is of a kind for hints. What one of our entries lists as done is only history."""
     return found.kind in (*LESSONS, FACT) or (found.is_hand_written and found.kind in (OTHER, TASK, TITLE))
+
+
+def _is_compound(word: str) -> bool:
+    return "_" in word or "." in word or (word[1:] != word[1:].lower() and not word.isupper())
 
 
 def _stems(text: str) -> set[str]:

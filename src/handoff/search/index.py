@@ -72,6 +72,6 @@ def passages_in(connection: sqlite3.Connection, entry_row: int) -> list[Found]:
 
 
 def _passages(connection: sqlite3.Connection, condition: str) -> list[Found]:
-    statement = f"""SELECT p.*, e.id, e.date, e.age, e.kind = '' FROM passages p
+    statement = f"""SELECT p.*, e.id, e.date, e.age, e.kind IN ('', 'hand-written') FROM passages p
         JOIN entries e ON e.row = p.row >> {PASSAGE_BITS} WHERE {condition} ORDER BY p.row"""
     return list(map(Found._make, connection.execute(statement)))

@@ -21,6 +21,12 @@ _REVERSES = (
     r"|やめ|代わり|変更|撤回|廃止|改用|改为|放弃|不再|取消"
 )
 
+_UNDOES = (
+    r"(?i)\b(?:removed|replaced|reverted|dropped|switched|migrated|abandoned|ripped out|no longer|instead of)\b"
+    r"|제거|교체|대체|전환|되돌|대신|置き換|廃止|移行|替换|移除|改用"
+)
+_LEAST_UNDONE = 1.0
+
 
 @lru_cache(maxsize=20_000)
 def stem(term: str) -> str:
@@ -61,3 +67,12 @@ def may_reverse(later: str, earlier: str, shared: float) -> bool:
     """
     shorter = min(sum(map(share_of, telling_terms(text))) for text in (later, earlier))
     return shared >= (0.5 if re.search(_REVERSES, later) or shorter <= 3 else 1.2)
+
+
+def tells_of_undoing(text: str) -> bool:
+    return re.search(_UNDOES, text) is not None
+
+
+def may_undo(done: str, shared: float) -> bool:
+    """Return whether work that was done later may have overturned a decision, though no new one was recorded."""
+    return shared >= _LEAST_UNDONE and tells_of_undoing(done)

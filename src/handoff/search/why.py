@@ -15,8 +15,7 @@ from handoff.formats.marks import Kind, Step, WorkMarks
 from handoff.formats.passages import Passage, passages_of
 from handoff.history.commits import Commit, read_commits
 from handoff.history.marking import names_path, step_of
-from handoff.history.unrecorded import current_change, log_change
-from handoff.memory.added import added_between
+from handoff.history.unrecorded import current_change, entries_added
 from handoff.memory.memory import Memory
 from handoff.project.git import is_hash, literal
 from handoff.search.fact_hits import stale_labels
@@ -138,8 +137,8 @@ def _recording(memory: Memory, commit: Commit, names: set[str]) -> list[Entry]:
     sightings = [entry for entry in found if set(steps) & set(entry.marks.work.dirty)]
     found = [entry for entry in found if entry not in sightings] + _first_to_see(sightings)
     # A squash, or a commit made after `end`, brings its entries along.
-    if not found and (change := log_change(memory, commit)):
-        added = added_between(memory, change.old, change.new)
+    if not found:
+        added = entries_added(memory, commit)
         ids = {*added.hand_written[:3], *(marks.id for marks in added.ours if _names_any(marks.work, names))}
         found = [log.read(span) for span in log.newest_first if span.id in ids]
     # Recorded while uncommitted, then reformatted before the commit.

@@ -30,6 +30,8 @@ def _load(store: Store, name: str) -> Session | None:
         return None
     fields["baseline"] = fields["baseline"] and Baseline(*fields["baseline"])
     fields["turns"] = [Turn(*turn) for turn in fields.get("turns", ())]
+    if fields.get("prompt") and not fields["has_ended"]:  # as release 0.1 kept it
+        fields["turns"] = [Turn(fields["prompt"], fields.get("answer", ""), fields["active_tick"])]
     return Session(**{name: fields[name] for name in Session._fields if name in fields})
 
 
@@ -51,12 +53,14 @@ def close(store: Store, caller: Caller) -> None:
     store.delete(note_name(caller.session))
 
 
-def note_end(store: Store) -> None:
-    store.save(_LAST_END, time.time_ns())
+def note_end(store: Store, session: Session | None) -> None:
+    """Note that talk is recorded, as far as this session was briefed on it. It has not heard what came later."""
+    heard = session.started_tick if session and session.by_hook else time.time_ns()
+    store.save(_LAST_END, max(heard, last_end(store)))
 
 
 def last_end(store: Store) -> int:
-    """Return the tick of the last `end` in this worktree."""
+    """Return the tick up to which the talk in this worktree is recorded."""
     return int(store.load(_LAST_END) or 0)
 
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from handoff.formats.marks import Kind
 from handoff.sessions import turns
 from handoff.sessions.events import EXIT, PROMPT, START, STOP, Event
 from handoff.sessions.turns import Turn
@@ -47,6 +46,7 @@ class Session(NamedTuple):
     states_seen: Sequence[str] | None = None  # the keys of the States that it was shown or wrote
     closed_tasks: Sequence[str] = ()
     entries: Sequence[str] = ()  # the ids of those it wrote, oldest first
+    before_end: Sequence[str] = ()  # the keys of what its entry held before its last `end`, which --amend spares
     by_hook: bool = False
     awaits_briefing: bool = False
     in_turn: bool = False
@@ -141,11 +141,11 @@ class Session(NamedTuple):
     def was_reminded(self, commit: str, quietly: str, now: datetime) -> "Session":
         return self._replace(reminded=now.timestamp(), reminded_at_commit=commit, quiet_reminder=quietly)
 
-    def writing(self, entry_id: str, kind: str, now: datetime) -> "Session":
+    def writing(self, entry_id: str, is_note: bool, is_facts: bool, now: datetime) -> "Session":
         return self.touched(now)._replace(
             entries=list(dict.fromkeys([*self.entries, entry_id])),
-            has_ended=self.has_ended and kind != Kind.NOTE,
-            asked_to_remember=self.asked_to_remember and kind != Kind.FACTS,
+            has_ended=self.has_ended and not is_note,
+            asked_to_remember=self.asked_to_remember and not is_facts,
         )
 
     def ended(self, closed_tasks: list[str], states: list[str], baseline: Baseline | None, now: datetime) -> "Session":

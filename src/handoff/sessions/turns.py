@@ -4,22 +4,23 @@ import re
 from typing import NamedTuple
 
 from handoff.text.secrets import redact
-from handoff.text.strings import clean, clip, one_line
+from handoff.text.strings import clean, clip, one_line, size
 
 # Some agents hand a reminder back as if the user had typed it; this is how it is known again.
 REMINDER_PREFIX = "[handoff]"
 MOST_TURNS = 20
 PROMPT_BYTES, ANSWER_BYTES = 400, 700
+_REMEMBER = r"(?m)(?:^|[.!?,;:] |\b(?:please|and|also|always|just|but) )remember\b(?! (?:when|what|how|why|where)\b|\?)"
+# Plain phrases, as every prompt is looked at and a pattern takes time to compile.
 _ASKS_TO_REMEMBER = (
-    r"(?<!\bi )(?<!\byou )(?<!'t )(?<!\bnot )\bremember(?: that\b| this\b| to\b| we\b| for\b|[:,]| [-–—] )"
-    r"|from now on|going forward|keep in mind"
-    r"|(?:don't|do not|never) forget|for future reference|make a note|기억해|기억하세요|앞으로는|잊지 ?마|명심"
-    r"|覚えて|今後は|これからは|记住|記住|从现在起|以后都"
+    *("from now on", "going forward", "keep in mind", "don't forget", "do not forget", "never forget"),
+    *("for future reference", "make a note", "기억해", "기억하세요", "앞으로는", "앞으로 항상", "앞으로 절대"),
+    *("잊지 마", "잊지마", "명심", "覚えて", "今後は", "これからは", "记住", "記住", "从现在起", "以后都"),
 )
-# Editors and agents wrap what they add to a prompt in tags whose names have two words, or are one of a few.
+# The tags in which editors and agents wrap what they add to a prompt. People type others, such as <user-card>.
 _ADDED = (
-    r"(?sm)(?:^|(?<=>)) *<((?!user_?[qQrR])(?:[a-z]+(?:[_-]|(?=[A-Z]))[\w-]+|attachments?|context"
-    r"|selection))(?: [^<>]*)?(?:/>|>.*?(?:</\1>|\Z))"
+    r"(?sm)(?:^|(?<=>)) *<([a-z]+_\w+|(?:system|command|local-command|task|bash)-[a-z]+|[a-z]+(?:Context|Instructions)"
+    r"|attachments?|context|selection)(?: [^<>]*)?(?:/>|>.*?</\1>)"
 )
 _PLEASANTRIES = (
     r"\b(?:thanks?|thank you|thx|ty|ok(?:ay)?|k|great|good|nice|cool|perfect|awesome|excellent|lgtm|looks|sounds"
@@ -30,7 +31,8 @@ _PLEASANTRIES = (
     r"|no problem|any ?time|my pleasure"
     r"|(?:glad|happy) (?:to|i could) help|let me know if .{0,60}|have a \w+ \w+|is there anything else.{0,40}"
     r"|all set|and|then|again)\b"
-    r"|(?:고마|고맙|감사|수고|좋아|좋습|알겠|천만|안녕|오케이|계속|진행해)\w*|\b(?:네|넵|응|ㅇㅇ|ㄱㅅ)\b"
+    r"|\b(?:고마워|고맙|감사|수고|좋아|좋|알겠|천만에|안녕히?|오케이|계속|진행|네|넵|응|ㅇㅇ|ㄱㅅ)"
+    r"(?:[합해했하드습니다요어셨세줘주려립네]{0,5})\b"
     r"|ありがとう\w{0,7}|お疲れ\w{0,6}|了解\w{0,4}|どういたしまして|はい|続けて|谢谢你?|好的?|不客气|辛苦了|再见|继续"
 )
 
@@ -51,11 +53,18 @@ def typed_by_user(prompt: str) -> str:
 
 def as_kept(text: str, budget: int) -> str:
     # Redaction comes first, as a credential that is cut in half is no longer recognised.
-    return clip(one_line(redact(clean(text[: 4 * budget]))), budget)
+    text = one_line(redact(clean(text if len(text) < 8 * budget else f"{text[: 4 * budget]} {text[-4 * budget :]}")))
+    if size(text) <= budget:
+        return text
+    # After a pasted traceback or a long report, the point comes last.
+    return f"{clip(text, budget // 2)} {text.encode()[-budget // 2 + 1 :].decode(errors='ignore')}"
 
 
 def asks_to_remember(prompt: str) -> bool:
-    return re.search(_ASKS_TO_REMEMBER, prompt[:100_000].lower().replace("’", "'")) is not None
+    text = prompt[:100_000].lower().replace("’", "'").replace("기억해?", "")
+    return any(phrase in text for phrase in _ASKS_TO_REMEMBER) or bool(
+        "remember" in text and re.search(_REMEMBER, text)
+    )
 
 
 def is_pleasantry(text: str) -> bool:

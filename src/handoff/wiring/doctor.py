@@ -5,6 +5,7 @@ import os
 import shlex
 import subprocess
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from handoff.agents.base import Agent
@@ -19,7 +20,7 @@ from handoff.project.store import RESCUED_PREFIX
 from handoff.sessions import registry
 from handoff.sessions.events import EXIT, FILE
 from handoff.sessions.session import Caller
-from handoff.wiring import driver, git_hooks, setup
+from handoff.wiring import driver, git_hooks, setup, teams
 from handoff.wiring.git_hooks import ForeignHook, GitHookPart
 from handoff.wiring.parts import Part, Plan, part_for
 
@@ -52,6 +53,8 @@ def examine(memory: Memory) -> list[Diagnosis]:
     ]
     if memory.project.git.exists:
         findings += [_driver(memory), *_git_hooks(memory, agents)]
+    if teams.may_want_pull_requests(memory):
+        findings.append(Diagnosis(NOTE, "team", teams.SUGGESTION))
     if os.environ.get("HANDOFF_HOOKS"):
         findings.append(Diagnosis(NOTE, "HANDOFF_HOOKS", "is set here; `off` silences every hook"))
     for agent in agents:
@@ -79,7 +82,10 @@ def _two_files(memory: Memory) -> Iterator[Diagnosis]:
             )
         except HandoffError as error:
             yield Diagnosis(FAULT, name, error.message, fix=error.hint)
-    for name in sorted(memory.project.git.ignored(memory.paths.git_names)):
+    with suppress(HandoffError):  # said above
+        yield from (Diagnosis(FAULT, memory.paths.waiting.name, problem) for problem in memory.folded.problems)
+    names = memory.paths.all_git_names if memory.project.config.pull_requests else memory.paths.git_names
+    for name in sorted(memory.project.git.ignored(names)):
         yield Diagnosis(NOTE, name, "is ignored, so git will not carry it to other clones")
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 
+from handoff.memory.paths import find_paths
 from handoff.project.git import literal
 from handoff.project.project import Project
 from handoff.project.templates import template
@@ -37,8 +38,10 @@ class InstructionPart(BlockPart):
             and re.search(r"(?m)^@(?:\./)?AGENTS\.md\s*$", text or "")
         )
         config = self.project.config
+        whole = "instructions-pull-requests.md" if config.pull_requests else "instructions.md"
         self.block = template(
-            "pointer.md" if has_import else "instructions.md",
+            "pointer.md" if has_import else whole,
+            waiting=find_paths(self.project).waiting.name,
             handoff=config.handoff,
             worklog=config.worklog,
             imports=imports,

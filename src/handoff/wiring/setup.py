@@ -17,7 +17,7 @@ from handoff.project.files import find_program
 from handoff.project.lock import locked
 from handoff.project.project import Project
 from handoff.project.store import RESCUED_PREFIX
-from handoff.wiring import driver, git_hooks
+from handoff.wiring import driver, git_hooks, teams
 from handoff.wiring.git_hooks import ForeignHook, GitHookPart
 from handoff.wiring.instructions import InstructionPart
 from handoff.wiring.parts import BlockPart, Part, Plan, part_for
@@ -106,6 +106,7 @@ def install(memory: Memory, choices: Choices, dry_run: bool) -> Outcome:
             if personal := [edit.file.name for edit in plan.edits if edit.parts[0].is_in_home]:
                 memory.project.store.save(_ALLOWED_NOTE, personal)
     steps = _steps(plan, agents, choices) + ([git_hooks.advice(*manager)] if manager else [])
+    steps += [teams.SUGGESTION] if plan.edits and teams.may_want_pull_requests(memory) else []
     return Outcome(plan, list(settings), steps)
 
 
@@ -165,8 +166,9 @@ def uninstall(memory: Memory, dry_run: bool) -> Outcome:
         plan.add(part, removing=True)
     plan.skipped = {name: error for name, error in plan.skipped.items() if not isinstance(error, ForeignHook)}
     sections = driver.local_sections(memory.project)
+    steps = _collect_first(memory)
     if dry_run:
-        return Outcome(plan, sections, [])
+        return Outcome(plan, sections, steps)
     with locked(memory.project.store):
         plan.apply()
         for section in sections:
@@ -175,4 +177,10 @@ def uninstall(memory: Memory, dry_run: bool) -> Outcome:
     has_rescued = bool(store.names(RESCUED_PREFIX))
     store.clear()
     step = f"{store.folder} still holds summaries that were never recorded; read them, then delete it."
-    return Outcome(plan, sections, [step] if has_rescued else [])
+    return Outcome(plan, sections, steps + [step] * has_rescued)
+
+
+def _collect_first(memory: Memory) -> list[str]:
+    folder = memory.paths.waiting
+    step = f"{folder.name}/ still holds entries. Run `handoff collect` before you remove the program."
+    return [step] if any(folder.path.glob("[!.]*")) else []

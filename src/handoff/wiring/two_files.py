@@ -27,7 +27,7 @@ class NewFilePart(Part):
 
 
 class PathsPart(BlockPart):
-    """Pins adopted files in `.handoff.toml`, so that every clone and every later version finds the same ones."""
+    """Keeps the mode, and the paths of adopted files, in `.handoff.toml`, so that every clone has the same."""
 
     def __init__(self, project: Project) -> None:
         super().__init__(project, CONFIG_NAME, "")
@@ -43,6 +43,11 @@ class PathsPart(BlockPart):
             for key, (name, default) in paths.items()
             if name != default and key not in known
         ]
+        if "pull_requests" in self.project.chosen and known.get("pull_requests") != config.pull_requests:
+            setting = f"pull_requests = {json.dumps(config.pull_requests)}"
+            text, times = re.subn(r"(?m)^[ \t]*pull_requests[ \t]*=[ \t]*\w+", setting, text or "", count=1)
+            lines += [] if times else [setting]
+            text = text or None
         if not lines:
             return text
         old = marked_block.find_block(text or "")
@@ -53,7 +58,7 @@ class PathsPart(BlockPart):
         """Take our block out, but leave the settings that someone has added inside it."""
         found = marked_block.find_block(text)
         lines = found[0].splitlines(keepends=True)[1:-1] if found else []
-        theirs = "".join(line for line in lines if not re.match("(?:handoff|worklog) =", line))
+        theirs = "".join(line for line in lines if not re.match("(?:handoff|worklog|pull_requests) =", line))
         rest = super().remove(text)
         return theirs + (rest or "") if theirs else rest
 

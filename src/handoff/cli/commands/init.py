@@ -29,13 +29,20 @@ def command(
         str | None, typer.Option("--handoff", metavar="PATH", help="Use this file as the handoff.")
     ] = None,
     worklog: Annotated[str | None, typer.Option("--worklog", metavar="PATH", help="Use this file as the log.")] = None,
+    pull_requests: Annotated[
+        bool | None,
+        typer.Option(
+            "--pull-requests/--no-pull-requests",
+            help="Write each entry to a file of its own, so that a forge can merge.",
+        ),
+    ] = None,
     dry_run: DryRun = False,
 ) -> None:
     """Create or adopt the two files, and wire the repository.
 
     Safe to run again: it upgrades its own parts and touches nothing else. Run it once in each clone.
     """
-    memory = _memory({"handoff": handoff, "worklog": worklog})
+    memory = _memory({"handoff": handoff, "worklog": worklog}, pull_requests)
     adopted = [] if is_initialized(memory.project) else _adopted(memory)
     outcome = install(memory, Choices(tuple(agent or ()), hooks=not no_hooks, allow=allow, mcp=mcp), dry_run)
     for line in adopted:
@@ -43,14 +50,15 @@ def command(
     report(outcome, dry_run, "Everything is in place already.")
 
 
-def _memory(chosen: dict[str, str | None]) -> Memory:
+def _memory(chosen: dict[str, str | None], pull_requests: bool | None) -> Memory:
     project = Project(Path.cwd())
     settings = read_settings(project.root)
     paths = {key: project.name_of(path) or path for key, path in chosen.items() if path}
     for key, path in paths.items():
         if settings.get(key, path) != path:
             raise HandoffError(f"{CONFIG_NAME} already sets {key}", "change it there, then run `handoff init`")
-    return Memory(Project(project.folder, paths))
+    mode = {} if pull_requests is None else {"pull_requests": pull_requests}
+    return Memory(Project(project.folder, {**paths, **mode}))
 
 
 def _adopted(memory: Memory) -> list[str]:

@@ -1,3 +1,4 @@
+from collections import Counter
 from typing import Annotated
 
 import typer
@@ -50,7 +51,7 @@ def command(
     if any(number and number < 0 for number in (after, before, context)):
         raise HandoffError("a context cannot be negative", "give a number of lines")
     memory = open_memory()
-    limit = 1 if (quiet or only_name) and most != 0 else most
+    limit = 1 if (quiet or (only_name and not memory.has_waiting_folder)) and most != 0 else most
     wanted = make_filter(since, until, agent=agent, branch=branch)
     query = Query(
         _patterns(memory, words or [], regexp or []),
@@ -68,8 +69,9 @@ def command(
     if quiet:
         return int(not search.hits)
     if only_name or only_count:
-        if search.hits or not only_name:
-            output.say(name if only_name else f"{name}:{len(search.hits)}")
+        counts = Counter(memory.locate(line).path for line in search.hits) or ({} if only_name else {name: 0})
+        for path, hits in counts.items():
+            output.say(path if only_name else f"{path}:{hits}")
     elif as_json or entries or (output.is_terminal() if heading is None else heading):
         print_by_entry(search, around[0] or 0, around[1] or 0, entries, as_json)
     elif search.hits:
@@ -84,6 +86,10 @@ def _patterns(memory: Memory, words: list[str], regexps: list[str]) -> list[str]
     patterns, rest = (regexps, words) if regexps else (words[:1], words[1:])
     if not patterns:
         raise HandoffError("there is no pattern", "give one, as in `handoff search refund`")
-    if unknown := [word for word in rest if memory.project.name_of(word) not in (".", memory.paths.log.git_name)]:
+    if unknown := [
+        word
+        for word in rest
+        if memory.project.name_of(word) not in (".", memory.paths.log.git_name, memory.paths.waiting.git_name)
+    ]:
         raise HandoffError(f"unexpected argument {unknown[0]!r}", "put a pattern with spaces in quotes")
     return patterns

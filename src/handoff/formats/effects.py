@@ -1,0 +1,68 @@
+"""From a write to the waiting file that stands for it. `folding` is the way back."""
+
+from datetime import datetime
+
+from handoff.formats.entry import Entry, Section
+from handoff.formats.handoff_file import Handoff
+from handoff.formats.task_names import TaskList, key_of, keys_of
+from handoff.formats.waiting import Effect
+from handoff.formats.write import Ending, state_key
+
+
+def with_ending(entry: Entry, earlier: Effect, ending: Ending, seen: Handoff, written: str) -> tuple[Entry, Effect]:
+    """Return an entry and its effect after an `end` that saw this handoff. `written` is the handoff's stored text."""
+    entry, state = _ending_in(entry, Section.STATE, ending.state)
+    entry, goal = _ending_in(entry, Section.GOAL, ending.goal)
+    states = [key for key in map(state_key, seen.states.values()) if key not in ending.unseen_states]
+    replaced = [*(states if ending.state is not None else ()), *[state_key(seen.goal)] * (ending.goal is not None)]
+    standing = set(map(state_key, [*seen.states.values(), seen.goal]))
+    # What an earlier write to this entry set, and someone has replaced since, must not come back.
+    if ending.state is None and not standing.isdisjoint(_keys_from(entry, Section.STATE)):
+        state = list(earlier.state)
+    if ending.goal is None and not standing.isdisjoint(_keys_from(entry, Section.GOAL)):
+        goal = list(earlier.goal)
+    edited = [seen.last] if ending.last is not None and seen.is_edited("last") else []
+    took = [*seen.other, *seen.ticked, *edited] if seen.is_ours else [written]
+    effect = earlier._replace(
+        last=earlier.last if ending.last is None else ending.told or earlier.last or ["-"],
+        state=state,
+        goal=goal,
+        replaces=_each_once(*(key for key in earlier.replaces if key not in standing), *replaced),
+        took=_each_once(*earlier.took, *map(state_key, took)),
+    )
+    return entry, _with_tasks(effect, entry, ending, seen)
+
+
+def _ending_in(entry: Entry, section: Section, text: str | None) -> tuple[Entry, list[str]]:
+    """Return the entry with a section that ends in this text, and the number of paragraphs above the text."""
+    if not text:
+        return entry, []
+    if not f"\n\n{entry.body(section)}".endswith(f"\n\n{text}"):
+        moment = datetime.fromisoformat(entry.date or "")
+        entry = entry.written(moment, entry.title, entry.byline, entry.marks, {section: [text]})
+    return entry, [str(entry.body(section).count("\n\n") - text.count("\n\n"))]
+
+
+def _keys_from(entry: Entry, section: Section) -> list[str]:
+    """Return the key of each text that the section may end in."""
+    paragraphs = entry.body(section).split("\n\n")
+    return [state_key("\n\n".join(paragraphs[start:])) for start in range(min(len(paragraphs), 200))]
+
+
+def _with_tasks(effect: Effect, entry: Entry, ending: Ending, seen: Handoff) -> Effect:
+    changes = ending.tasks
+    was_closed = {*seen.closed, *(key for task in (*changes.closed, *seen.ticked) for key in keys_of(task))}
+    left = TaskList(changes.applied_to(seen.tasks))
+    own = [task for task in entry.items(Section.NEXT) if left.same(task)]
+    again = [task for task in own if key_of(task) in effect.reopens or not was_closed.isdisjoint(keys_of(task))]
+    reopened = (word for word in seen.meta.get("reopened", "").split() if word[:5] in map(key_of, changes.closed))
+    return effect._replace(
+        reopens=_each_once(*map(key_of, again)),
+        reopened=_each_once(*effect.reopened, *reopened),
+        rewords=_each_once(*effect.rewords, *(key_of(old) + key_of(new) for old, new in changes.reworded.items())),
+        first=list(map(key_of, changes.first)) or effect.first,
+    )
+
+
+def _each_once(*words: str) -> list[str]:
+    return list(dict.fromkeys(words))
