@@ -4,7 +4,7 @@ BIN := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
 UV := .tools/$(BIN)/uv
 RUN := .venv/$(BIN)
 
-.PHONY: setup demo test lint format docs bench bench-facts bench-recall bench-hints fuzz e2e
+.PHONY: setup demo test lint format docs bench bench-facts bench-recall bench-hints fuzz e2e test-windows
 
 $(UV):
 	$(PYTHON) -m venv .tools
@@ -50,3 +50,7 @@ fuzz: setup
 
 e2e: setup
 	sh tests/e2e/run.sh $(ARGS)
+
+
+test-windows: setup
+	sh tests/windows/run.sh $(ARGS)

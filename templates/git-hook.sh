@@ -1,3 +1,3 @@
 # handoff:start
-if command -v handoff >/dev/null 2>&1; then {{command}}; fi
+{{command}}
 # handoff:end

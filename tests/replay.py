@@ -33,9 +33,12 @@ class Replay:
     def command(self, index, agent):
         if agent == "opencode":
             return f"handoff hook opencode {('start', 'prompt', 'stop', 'exit', 'file')[index]}"
-        (item,) = json.loads(self.repo.read(FILES[agent]))["hooks"][EVENTS[agent][index]]
-        handler = item["hooks"][0] if "hooks" in item else item
+        handler = self.handler(index, agent)
         return handler.get("command") or handler["bash"]
+
+    def handler(self, index, agent):
+        (item,) = json.loads(self.repo.read(FILES[agent]))["hooks"][EVENTS[agent][index]]
+        return item["hooks"][0] if "hooks" in item else item
 
     def fire(self, index, through=None, **fields):
         cwd = str(self.repo.path)

@@ -153,7 +153,9 @@ def test_a_file_that_we_cannot_edit_is_left_alone_and_reported(bare, name, text)
     assert bare.read(name) == text
 
 
-@pytest.mark.parametrize("sign", [".husky/pre-commit", "lefthook.yml", ".pre-commit-config.yaml", None])
+@pytest.mark.parametrize(
+    "sign", [".husky/pre-commit", "lefthook.yml", ".config/lefthook.jsonc", ".pre-commit-config.yaml", None]
+)
 def test_with_a_hook_manager_the_line_is_printed(bare, sign):
     bare.write(sign, "") if sign else bare.git("config", "--global", "core.hooksPath", "~/hooks")
     assert "handoff hook git pre-push" in bare.run("init").out

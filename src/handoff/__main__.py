@@ -1,5 +1,6 @@
 """The entry point. Hooks and the merge driver go past the command-line framework, which is slow to load."""
 
+import errno
 import gc
 import io
 import os
@@ -17,6 +18,9 @@ def main() -> int:
     except KeyboardInterrupt:
         status = 130
     except Exception as error:
+        # That is how Windows reports a closed pipe.
+        if os.name == "nt" and isinstance(error, OSError) and error.errno == errno.EINVAL and not error.filename:
+            return _close_stdout()
         if os.environ.get("HANDOFF_DEBUG"):
             raise
         from handoff.cli.failure import report_failure

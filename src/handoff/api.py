@@ -26,7 +26,7 @@ from handoff.facts.listing import list_facts
 from handoff.formats.summary import Summary
 from handoff.memory.memory import Memory, open_memory
 from handoff.project.project import find_root
-from handoff.recording.committing import commit_if_wanted
+from handoff.recording.committing import commit_if_wanted, risks_of_loss
 from handoff.recording.end import Ended, end_session
 from handoff.recording.facts import NewFact, remember
 from handoff.recording.notes import Noted, add_note
@@ -126,7 +126,9 @@ class Repository:
             open_memory(self.path)
         with self._opened() as memory:
             ended = end_session(memory, self._caller(memory), summary, markdown)
-            return ended._replace(commit=commit_if_wanted(memory, ended.title) or None)
+            committed = commit_if_wanted(memory, ended.title)
+            risks = risks_of_loss(memory) if ended.id and not committed else []
+            return ended._replace(commit=committed or None, warnings=ended.warnings + risks)
 
 
 def _texts(given: Sequence[str | int] | int) -> tuple[str, ...]:

@@ -15,4 +15,8 @@ class HandoffError(Exception):
 
 def from_system(error: OSError) -> HandoffError:
     place = f": {error.filename}" if error.filename else ""
-    return HandoffError(f"{error.strerror or error}{place}", "mend that and try again")
+    may_be_held_open = getattr(error, "winerror", None) in (5, 32)
+    hint = (
+        "close any program that holds the file open, and try again" if may_be_held_open else "mend that and try again"
+    )
+    return HandoffError(f"{error.strerror or error}{place}", hint)

@@ -60,8 +60,7 @@ def copilot(repo, model, prompt, resume=False):
     repo.execute(str(MODULES / ".bin/copilot"), "-p", prompt, *flags, env=env)
 
 
-def opencode(repo, model, prompt):
-    """In server mode, since `opencode run` exits before a reminder could be answered."""
+def configure_opencode(repo, model):
     provider = {
         "npm": "@ai-sdk/openai-compatible",
         "options": {"baseURL": f"{model.url}/v1", "apiKey": "dummy"},
@@ -70,7 +69,35 @@ def opencode(repo, model, prompt):
     settings = {"model": "fake/m", "share": "disabled", "autoupdate": False, "provider": {"fake": provider}}
     repo.write(Path(repo.env["HOME"], ".config/opencode/opencode.json"), json.dumps(settings))
     switches = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD")
-    env = repo.env | {f"OPENCODE_DISABLE_{name}": "1" for name in switches} | {"npm_config_offline": "true"}
+    return repo.env | {f"OPENCODE_DISABLE_{name}": "1" for name in switches} | {"npm_config_offline": "true"}
+
+
+def wait_for_script(model):
+    deadline = time.monotonic() + 30
+    while model.script and time.monotonic() < deadline:
+        time.sleep(0.2)
+    time.sleep(2)  # a reminder that should not come needs the time to
+
+
+def opencode2(repo, model, prompt):
+    """Against a server of its own, which is still there when the reminder comes."""
+    program = native("@opencode/cli-linux-*/bin/opencode")
+    env = configure_opencode(repo, model) | {"OPENCODE_PASSWORD": "dummy", "OPENCODE_SERVER_PASSWORD": "dummy"}
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    command = [program, "serve", "--hostname", "127.0.0.1", "--port", str(port)]
+    with subprocess.Popen(command, cwd=repo.path, env=env, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as server:
+        try:
+            next(line for line in server.stdout if b"listening" in line)
+            repo.execute(program, "run", "--server", f"http://127.0.0.1:{port}", prompt, env=env)
+            wait_for_script(model)
+        finally:
+            server.kill()
+
+
+def opencode(repo, model, prompt):
+    """In server mode, since `opencode run` exits before a reminder could be answered."""
+    env = configure_opencode(repo, model)
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     command = [native("opencode-linux-*/bin/opencode"), "serve", "--hostname", "127.0.0.1", "--port", str(port)]
@@ -84,12 +111,9 @@ def opencode(repo, model, prompt):
         try:
             next(line for line in server.stdout if b"listening" in line)
             post(f"/session/{post('/session', {})['id']}/message", {"parts": [{"type": "text", "text": prompt}]})
-            deadline = time.monotonic() + 60
-            while model.script and time.monotonic() < deadline:
-                time.sleep(0.2)
-            time.sleep(2)  # a reminder that should not come needs the time to
+            wait_for_script(model)
         finally:
             server.kill()
 
 
-RUNNERS = {runner.__name__: runner for runner in (claude, codex, gemini, copilot, opencode)}
+RUNNERS = {runner.__name__: runner for runner in (claude, codex, gemini, copilot, opencode, opencode2)}

@@ -18,6 +18,13 @@ class Open(NamedTuple):
     path: str
 
 
+class Call(NamedTuple):
+    """A step in which Codex's model calls one of our MCP tools."""
+
+    tool: str
+    arguments: dict
+
+
 def anthropic(step, number, body):
     usage = {"input_tokens": 10, "output_tokens": 1}
     message = {"id": f"msg_{number}", "type": "message", "role": "assistant", "model": "m", "content": []}
@@ -46,6 +53,9 @@ def responses(step, number, body):
     if isinstance(step, Run):
         arguments = json.dumps({"cmd": step.command})
         item = {"type": "function_call", "call_id": f"call_{number}", "name": "exec_command", "arguments": arguments}
+    elif isinstance(step, Call):
+        item = {"type": "function_call", "call_id": f"call_{number}", "namespace": "mcp__handoff", "name": step.tool}
+        item["arguments"] = json.dumps(step.arguments)
     else:
         content = [{"type": "output_text", "text": step}]
         item = {"type": "message", "role": "assistant", "id": f"msg_{number}", "content": content}
@@ -74,6 +84,9 @@ def chat(step, number, body):
             name, arguments = "bash", {"command": step.command, "description": "step"}
         else:
             name, arguments = ("read", {"filePath": step.path}) if "filePath" in body else ("view", {"path": step.path})
+        tools = {tool["function"]["name"] for tool in json.loads(body)["tools"]}
+        if name not in tools:  # OpenCode 2
+            name, arguments = ("shell", {"command": step[0]}) if name == "bash" else ("read", {"path": step[0]})
         function = {"name": name, "arguments": json.dumps(arguments)}
         delta = {"tool_calls": [{"index": 0, "id": f"call_{number}", "type": "function", "function": function}]}
     else:

@@ -8,7 +8,7 @@ import pytest
 import real_agents
 from real_agents import RUNNERS
 from scratch import BIN
-from scripted_model import Open, Run, ScriptedModel
+from scripted_model import Call, Open, Run, ScriptedModel
 
 BRIEFING, REMINDER = "# Handoff briefing", "This session has unrecorded work"
 
@@ -46,7 +46,7 @@ def test_the_loop(wired, model, agent):
     assert REMINDER not in first
     assert REMINDER in after_stop
     entry = wired.entries()[0]
-    assert (entry["title"], entry["agent"], len(wired.entries())) == (f"Recorded by {agent}", agent, 2)
+    assert (entry["title"], entry["agent"], len(wired.entries())) == (f"Recorded by {agent}", agent.rstrip("2"), 2)
     assert "work.txt" in entry["text"]
     assert wired.tasks() == ["FOLLOW-UP"]
     assert len(list(wired.path.glob(".handoff/session-*"))) == 1
@@ -120,3 +120,11 @@ def test_doctor_asks_codex_about_approval(wired, model):
     real_agents.configure_codex(wired, model)
     Path(wired.env["PATH"].split(os.pathsep)[1], "codex").symlink_to((real_agents.MODULES / ".bin/codex").resolve())
     assert "5 of our hooks are not approved" in wired.run("doctor", code=1).out
+
+
+def test_codex_exec_lets_mcp_calls_through(wired, model):
+    wired.run("init", "--mcp")
+    # It does not wait for the server before the first request.
+    model.play(Run("sleep 5"), Call("end", {"summary": "Through MCP"}), "Done.")
+    RUNNERS["codex"](wired, model, "Record")
+    assert wired.titles()[0] == "Through MCP"

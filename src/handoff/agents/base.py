@@ -1,10 +1,12 @@
 """What an agent's module declares. The defaults are Claude Code's conventions, which most others follow."""
 
+import os
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 from handoff.errors import HandoffError
 from handoff.project import files
+from handoff.project.project import Project
 from handoff.sessions.events import EXIT, FILE, START, STOP, Event
 
 TIMEOUT_SECONDS = 30
@@ -13,6 +15,8 @@ ALLOWED_COMMANDS = (
     *("start", "status", "log", "show", "search", "recall", "why", "facts"),
     *("end", "note", "remember", "confirm", "forget"),
 )
+# Where pipx and uv put it. A program that was started from the desktop often lacks this on its PATH.
+USUAL_PLACE = "~/.local/bin/handoff"
 MCP_SERVER = {"command": "handoff", "args": ["mcp"]}
 KeyPath = tuple[str | int, ...]
 Payload = dict[str, Any]
@@ -65,15 +69,38 @@ class Agent:
     file_tools: ClassVar[str] = ""  # a pattern for its tools that read and edit files
     briefs_on: ClassVar[str] = START
     subagents_skip_start: ClassVar[bool] = False  # they fire the other events, under ids of their own
+    has_one_command_for_all_shells: ClassVar[bool] = False  # it runs that in PowerShell on Windows
+    allows_here_documents: ClassVar[bool] = True  # under the rule that `allow` writes
     trust_step: ClassVar[str] = ""
     retrust_step: ClassVar[str] = "restart it, so that it loads the changed hooks"
     allow_step: ClassVar[str] = ""  # what the user must do where `allow` has nothing to write
 
     def command(self, event: str) -> str:
-        # Where handoff is not installed, the shell's exit 127 would block Gemini's prompt.
-        line = f"handoff hook {self.name} {event} 2>/dev/null || true"
+        """Return the hook's command. It is silent and succeeds where handoff is not installed."""
+        call = f"hook {self.name} {event}"
+        if self.has_one_command_for_all_shells:
+            # To sh the backticks are an empty word. To PowerShell, all from <# to #> is a comment.
+            again = f"if [ $? = 127 ]; then {USUAL_PLACE} {call} 2>/dev/null; fi"
+            line = f"handoff {call} `# <#` 2>/dev/null; {again}; exit 0 #>; exit 0"
+        else:
+            line = f"handoff {call} 2>/dev/null || {USUAL_PLACE} {call} 2>/dev/null || true"
         # A teammate's 0.1 would remove a hook that starts with "handoff" and that it does not know.
-        return f"command {line}" if event == FILE else line
+        return f" {line}" if event == FILE else line
+
+    def windows_command(self, event: str) -> str:
+        """Return what it gives to PowerShell on Windows, or nothing if it uses Git Bash."""
+        return self.command(event) if self.has_one_command_for_all_shells else ""
+
+    def probe(self, event: str) -> list[str]:
+        """Return the command line that runs a hook as this agent would."""
+        if os.name == "nt" and (line := self.windows_command(event)):
+            return [files.find_program("pwsh") or "powershell.exe", "-NoProfile", "-NonInteractive", "-Command", line]
+        git_bash = Path(files.find_program("git") or "git").parent.parent / "bin" / "sh.exe"
+        return [
+            files.find_program("sh") or (str(git_bash) if os.name == "nt" else "/bin/sh"),
+            "-c",
+            self.command(event),
+        ]
 
     def handler(self, event: str) -> dict[str, Any]:
         timeout = 3 if event == EXIT else TIMEOUT_SECONDS
@@ -113,7 +140,12 @@ class Agent:
             is_subagent=bool(payload.get("agent_id")),
             is_planning=payload.get("permission_mode") == "plan",
             is_compaction=payload.get("source") == "compact",
+            is_scripted=os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk") or bool(os.environ.get("CI")),
         )
+
+    def for_payload(self, payload: Payload) -> "Agent":
+        """Return the agent whose replies the sender of this payload understands."""
+        return self
 
     def reply(self, event: str, text: str) -> Payload:
         """Return what gives the model this text: as context, or at a stop as one more turn."""
@@ -123,4 +155,8 @@ class Agent:
 
     def approval_fault(self, root: Path) -> str:
         """Return why the agent would not run our hooks, where `doctor` can find that out."""
+        return ""
+
+    def setup_fault(self, project: Project) -> str:
+        """Return what keeps our hooks from running in this layout, and its cure."""
         return ""

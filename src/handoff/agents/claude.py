@@ -35,5 +35,5 @@ class Claude(Agent):
         return ""
 
     def allow(self) -> Settings:
-        rules = [f"Bash(handoff {command} *)" for command in ALLOWED_COMMANDS]
+        rules = [f"{tool}(handoff {command} *)" for tool in ("Bash", "PowerShell") for command in ALLOWED_COMMANDS]
         return JsonSettings(_PERSONAL_FILE, {("permissions", "allow"): rules})

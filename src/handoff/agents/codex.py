@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 from handoff.agents.base import Agent, Settings, TextSettings
 from handoff.project.files import find_program
+from handoff.project.project import Project
 from handoff.project.templates import template
 from handoff.sessions.events import EXIT, FILE, PROMPT, START, STOP
 
@@ -31,6 +32,18 @@ class Codex(Agent):
     file_tools = "^(apply_patch|Bash)$"  # it reads files through the shell
     retrust_step = "it will ask you to trust the changed hooks again; until you do, it skips them"
     trust_step = "trust the project, then approve the hooks when it asks, or with /hooks"
+
+    def handler(self, event: str) -> dict[str, Any]:
+        (handler,) = super().handler(event)["hooks"]
+        return {"hooks": [handler | {"commandWindows": self.windows_command(event)}]}
+
+    def windows_command(self, event: str) -> str:
+        return f"handoff hook {self.name} {event}"  # for PowerShell or cmd
+
+    def setup_fault(self, project: Project) -> str:
+        if not project.git.is_linked_worktree or self.is_wired(primary := project.git.worktrees()[0]):
+            return ""
+        return f"it reads hooks only from the primary checkout; run `handoff init --agent codex` in {primary}"
 
     def mcp(self, root: Path) -> Settings:
         return TextSettings(".codex/config.toml", template("codex-mcp.toml"))

@@ -33,9 +33,17 @@ class Copilot(Agent):
         return {
             "type": "command",
             "bash": self.command(event),
-            "powershell": f"try {{ handoff hook {self.name} {event} }} catch {{}}",
+            "powershell": self.windows_command(event),
             "timeoutSec": base.TIMEOUT_SECONDS,
         }
+
+    def windows_command(self, event: str) -> str:
+        return f"try {{ handoff hook {self.name} {event} }} catch {{}}"
+
+    def for_payload(self, payload: Payload) -> Agent:
+        # VS Code runs the same file. Unlike the CLI, it names its events with a capital.
+        name = text_in(payload, "hook_event_name", "hookEventName")
+        return _VSCode() if name[:1].isupper() and isinstance(payload.get("timestamp"), str) else self
 
     def is_caller(self, payload: Payload) -> bool:
         return "timestamp" in payload
@@ -50,3 +58,16 @@ class Copilot(Agent):
 
     def reply(self, event: str, text: str) -> Payload:
         return super().reply(event, text) if event == STOP else {"additionalContext": text}
+
+
+class _VSCode(Agent):
+    """Replies for VS Code's agent mode, from its documentation."""
+
+    events: ClassVar = {START: "SessionStart", PROMPT: "UserPromptSubmit", FILE: "PostToolUse", STOP: "Stop"}
+
+    def reply(self, event: str, text: str) -> Payload:
+        reply = super().reply(event, text)
+        # Copilot CLI sends such payloads to Claude's hooks too, and reads the top level.
+        if event == STOP:
+            return reply | {"hookSpecificOutput": {"hookEventName": "Stop"} | reply}
+        return reply | {"additionalContext": text}

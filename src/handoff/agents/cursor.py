@@ -26,6 +26,7 @@ class Cursor(Agent):
         EXIT: "sessionEnd",
     }
     file_tools = "Read|Write"
+    has_one_command_for_all_shells = True
     trust_step = "trust the workspace"
     allow_step = "add `handoff` to the terminal allowlist in its settings"
 
@@ -44,7 +45,7 @@ class Cursor(Agent):
         return Event(
             name=event,
             session=text_in(payload, "conversation_id", "session_id"),
-            folder=str(roots[0]) if isinstance(roots, list) and roots else text_in(payload, "cwd"),
+            folder=_own_root(roots) if isinstance(roots, list) and roots else text_in(payload, "cwd"),
             prompt=text_in(payload, "prompt"),
             answer=text_in(payload, "text"),
             follow_ups=loops if isinstance(loops, int) else 0,
@@ -53,3 +54,8 @@ class Cursor(Agent):
 
     def reply(self, event: str, text: str) -> Payload:
         return {"followup_message" if event == STOP else "additional_context": text}
+
+
+def _own_root(roots: list[object]) -> str:
+    """Return the workspace root whose hook this is. Cursor runs each root's hooks in that root."""
+    return next((str(root) for root in roots if Path.cwd().is_relative_to(Path(str(root)).resolve())), str(roots[0]))

@@ -28,6 +28,8 @@ class Gemini(Agent):
     # Context given at the start is glued to the first prompt, and a resume then drops both.
     briefs_on = PROMPT
     file_tools = "^(read_file|write_file|replace)$"
+    has_one_command_for_all_shells = True
+    allows_here_documents = False
     retrust_step = "restart it; it will warn once that the project's hooks have changed"
     trust_step = "start it in the repository's root, and trust the folder"
 

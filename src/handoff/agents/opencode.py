@@ -1,11 +1,17 @@
 """OpenCode. It has no command hooks, so a small plugin calls ours."""
 
+import re
+from contextlib import suppress
 from pathlib import Path
 from typing import ClassVar
 
 from handoff.agents.base import Agent, JsonSettings, Payload, Settings, TextSettings
+from handoff.project.files import find_program
+from handoff.project.project import Project
 from handoff.project.templates import template
 from handoff.sessions.events import FILE, PROMPT, START, STOP
+
+_OLDEST = (1, 18, 29)
 
 
 class OpenCode(Agent):
@@ -14,6 +20,7 @@ class OpenCode(Agent):
     programs = ("opencode",)
     signs = (".opencode", "opencode.json", "opencode.jsonc")
     variables = ("OPENCODE",)
+    session_variable = "OPENCODE_SESSION_ID"
     hook_file = ".opencode/plugins/handoff.js"
     events: ClassVar = {
         START: "system.transform",
@@ -24,6 +31,20 @@ class OpenCode(Agent):
 
     def hooks(self) -> Settings:
         return TextSettings(self.hook_file, template("opencode-plugin.js"), whole=True)
+
+    def probe(self, event: str) -> list[str]:
+        return [find_program("handoff") or "handoff", "hook", self.name, event]
+
+    def setup_fault(self, project: Project) -> str:
+        import subprocess
+
+        program = find_program("opencode")
+        with suppress(OSError, subprocess.TimeoutExpired):
+            said = subprocess.run([program, "--version"], capture_output=True, timeout=20).stdout if program else b""
+            version = re.search(rb"(\d+)\.(\d+)\.(\d+)", said)
+            if version and tuple(map(int, version.groups())) < _OLDEST:
+                return "this version cannot load the plugin; upgrade to {}.{}.{} or newer".format(*_OLDEST)
+        return ""
 
     def mcp(self, root: Path) -> Settings:
         file = "opencode.jsonc" if (root / "opencode.jsonc").exists() else "opencode.json"

@@ -18,6 +18,10 @@ Record the session: `handoff end "Title" --done "..." --state "..." --next "..."
 state. Add `--decision`, `--dead-end`, `--learned` (cite code as path:10-20) or `--goal` where there is one. Markdown \
 on stdin works too; its Next section is the new list, so repeat the tasks that stay open.
 For the past, run `handoff recall "question"` or `handoff search REGEX`; do not read {worklog} whole."""
+HOW_TO_END_WITH_OPTIONS = HOW_TO_END.replace(
+    "Markdown on stdin works too; its Next section is the new list, so repeat the tasks that stay open.",
+    "Repeat an option for each bullet; a here-document or a pipe needs the user's approval.",
+)
 _ABOUT_FACTS = 'To keep a fact, `handoff confirm ID`; to correct one, `handoff remember "..." --replaces ID`.'
 
 _NAMED_FOR_REVIEW = 3
@@ -51,7 +55,7 @@ class Briefing(NamedTuple):
 def render_briefing(status: Status, how_to_end: str = "") -> Briefing:
     config, handoff = status.config, status.handoff
     opening, closing = f"# Handoff briefing\n{provenance(status)}", how_to_end.format(worklog=config.worklog)
-    closing += f"\n{_ABOUT_FACTS}" if how_to_end == HOW_TO_END and status.facts else ""
+    closing += f"\n{_ABOUT_FACTS}" if how_to_end in (HOW_TO_END, HOW_TO_END_WITH_OPTIONS) and status.facts else ""
     room = config.briefing_bytes - size(opening) - size(closing) - 4
     tasks = [markdown.bullet(clip(task, _TASK_BYTES), f"{n}. ") for n, task in enumerate(handoff.tasks, 1)]
     next_part = Chapter(f"## {NEXT}", tasks, unit="task", more=config.handoff, weight=6)

@@ -112,7 +112,7 @@ def _staleness(memory: Memory, now: datetime, handoff: Handoff) -> list[str]:
     found = []
     behind = ""
     if is_hash(commit) and not git.status.head.startswith(commit):
-        behind = git.read("rev-list", "--count", "--max-count=1000", f"{commit}..HEAD", "--")
+        behind = git.attempt("rev-list", "--count", "--max-count=1000", f"{commit}..HEAD", "--")
     days, commits = (now - updated).days, int(behind) if re.fullmatch(r"\d+", behind) else 0
     if days >= _OLD_DAYS or commits >= _OLD_COMMITS:
         since = f", and {count(commits, 'commit')} behind" if commits else ""

@@ -46,7 +46,7 @@ class History:
 def changed_since(memory: Memory, revision: str) -> list[str]:
     """Return the paths that this branch has changed since it left `revision`, committed or not."""
     git = memory.project.git
-    commit = git.read("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+    commit = git.attempt("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}")
     if not commit:
         raise HandoffError(f"git knows no revision {revision!r}", "name a branch or commit, such as origin/main")
     fork = git.read("merge-base", commit, "HEAD") or commit

@@ -67,6 +67,7 @@ class Checked(NamedTuple):
 def check_facts(memory: Memory, facts: list[Fact], at: datetime | None = None) -> list[Checked]:
     """Return the facts with their status, best first. They expire as of now, or as of `at`."""
     now, days = at or memory.project.now, memory.project.config.expiry_days
+    facts = _without_unreadable_citations(memory, facts)
     citations = list(dict.fromkeys(cited for fact in facts if not fact.retired for cited in fact.citations))
     findings = dict(zip(citations, _findings(memory, citations), strict=True))
     failing = [
@@ -83,6 +84,21 @@ def check_facts(memory: Memory, facts: list[Fact], at: datetime | None = None) -
         has_run_out = not fact.is_recent(now, days) and (not found or not long_failing.isdisjoint(fact.citations))
         checked.append(Checked(fact, RETIRED if fact.retired else EXPIRED if has_run_out else _status(found), found))
     return _ranked(checked[::-1], set(dirty_work(memory)) if citations else set())
+
+
+def _without_unreadable_citations(memory: Memory, facts: list[Fact]) -> list[Fact]:
+    """Treat a fact as uncited where a sparse, partial clone has not fetched its file. The code is not gone."""
+    git = memory.project.git
+    left_out = git.left_out_by_sparse_checkout(
+        sorted({cited.path for fact in facts for cited in fact.citations})[:1000]
+    )
+    absent = {path for path in left_out if git.output("cat-file", "-e", f":{path}") is None}
+    return [
+        fact._replace(citations=(), confirmed=memory.project.now.timestamp())
+        if any(cited.path in absent for cited in fact.citations)
+        else fact
+        for fact in facts
+    ]
 
 
 def _status(findings: list[Finding]) -> str:

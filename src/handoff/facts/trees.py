@@ -50,7 +50,9 @@ class Tree:
     def _read(self, name: str) -> bytes | None:
         if self._commit:
             return self._memory.project.git.file_at(self._commit, name)
-        path = self._memory.project.root / name
+        path, git = self._memory.project.root / name, self._memory.project.git
+        if not os.path.lexists(path) and git.left_out_by_sparse_checkout([name]):
+            return git.file_at("", name)
         try:
             return path.read_bytes() if path.is_file() and path.stat().st_size <= LARGEST_CITED else None
         except OSError:

@@ -99,13 +99,13 @@ def worktree_blob(path: Path, hash_length: int) -> str:
 
 def reflog_position(git: Git) -> str:
     """Return a hash of the newest reflog entry, whose text may hold anything."""
-    entry = git.read("log", "-g", "-1", "--date=unix", "--format=%H %gd %gs").partition("\n")[0]
+    entry = git.attempt("log", "-g", "-1", "--date=unix", "--format=%H %gd %gs").partition("\n")[0]
     return entry and digest(entry, 12)
 
 
 def made_here_since(git: Git, position: str) -> set[str] | None:
     """Return the identities of the commits made in this worktree since `position`; None if the reflog cannot tell."""
-    rows = git.read("log", "-g", f"-{MOST_COMMITS}", "--date=unix", "--format=%H %gd %gs%x00%at%x00%s")
+    rows = git.attempt("log", "-g", f"-{MOST_COMMITS}", "--date=unix", "--format=%H %gd %gs%x00%at%x00%s")
     made: set[str] = set()
     for row in filter(None, rows.split("\n")):
         entry, authored, subject = row.split("\0", 2)

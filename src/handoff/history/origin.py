@@ -37,9 +37,9 @@ def _from_history(memory: Memory) -> list[str]:
     # The commit that added the block never changes, and finding it walks the whole history.
     found = _BLOCK_COMMIT.peek(memory.project.store, "")
     if not found or not git.is_ancestor(found[0]):
-        added = git.read("log", "--format=%H %P", "--no-textconv", f"-S{BLOCK_START}", "--", *INSTRUCTION_NAMES)
+        added = git.attempt("log", "--format=%H %P", "--no-textconv", f"-S{BLOCK_START}", "--", *INSTRUCTION_NAMES)
         found = added.rpartition("\n")[2].split()
         _BLOCK_COMMIT.put(memory.project.store, "", found)
     if found:
         return list(found[1:])
-    return [git.read("log", "-1", "--format=%H", "--", *literal(memory.paths.git_names)) or git.status.head]
+    return [git.attempt("log", "-1", "--format=%H", "--", *literal(memory.paths.git_names)) or git.status.head]

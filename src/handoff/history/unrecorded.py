@@ -1,6 +1,7 @@
 """The commits and uncommitted changes that no entry accounts for."""
 
 import os
+import stat
 from functools import cache
 from typing import NamedTuple
 
@@ -36,7 +37,16 @@ _COMMITS = Cache("unrecorded-commits", Unrecorded)
 
 def dirty_work(memory: Memory) -> dict[str, str]:
     """Return the changed paths that are work, each with its blob at HEAD. A name ending in a slash is a worktree."""
-    return {path: old for path, old in memory.project.git.status.dirty if not memory.owns(path) and path[-1] != "/"}
+    changed = ((path, old) for path, old in memory.project.git.status.dirty if not memory.owns(path))
+    return {path: old for path, old in changed if path[-1] != "/" and (old or not _is_stub(memory.project, path))}
+
+
+def _is_stub(project: Project, path: str) -> bool:
+    """Return whether a new file is one of the empty, read-only dotfiles that an agent's sandbox leaves."""
+    if not path.startswith(".") or not os.path.lexists(project.root / path):
+        return False
+    status = os.lstat(project.root / path)
+    return status.st_size == 0 and (not status.st_mode & 0o222 or stat.S_ISCHR(status.st_mode))
 
 
 def current_change(project: Project, path: str, old: str) -> Change:

@@ -9,7 +9,9 @@ from handoff.agents.base import Agent, Payload
 from handoff.errors import HandoffError
 from handoff.hooks import hook_log
 from handoff.hooks.guard import logging_errors, project_in_use
+from handoff.memory.paths import LeftOut
 from handoff.project.files import MEGABYTE
+from handoff.project.git import GitFailed
 from handoff.project.project import Project
 from handoff.project.stdin import read_stdin
 from handoff.project.store import Store
@@ -38,12 +40,16 @@ def run(arguments: list[str], data: bytes | None = None) -> int:
         project = project_in_use(event.folder)
         places += [project.root] if project else []
         # An agent that also runs Claude's hooks is served there only if it has none of its own.
-        if (
-            project
-            and not (agent.name != source and agent.is_wired(project.root))
-            and (text := _serve(project, agent, event))
-        ):
-            print(json.dumps(agent.reply(name, text)))
+        if not project or (agent.name != source and agent.is_wired(project.root)):
+            return 0
+        try:
+            if text := _serve(project, agent, event):
+                print(json.dumps(agent.for_payload(payload).reply(name, text)))
+        except (GitFailed, LeftOut) as error:
+            # Or else the session would go on as if there were nothing to know.
+            if name == agent.briefs_on:
+                print(json.dumps(agent.for_payload(payload).reply(name, f"{REMINDER_PREFIX} No briefing: {error}.")))
+            raise
     return 0
 
 
@@ -92,11 +98,11 @@ def _serve(project: Project, agent: Agent, event: Event) -> str:
     if session.awaits_briefing and event.name in (agent.briefs_on, PROMPT):
         from handoff.hooks.briefing import briefing_for
 
-        texts.append(briefing_for(project, session))
+        texts.append(briefing_for(project, session, agent.allows_here_documents))
     elif may_be_reminded or (session.baseline is None and event.name not in (FILE, EXIT)):
         from handoff.hooks.reminder import reminder_for
 
-        texts.append(reminder_for(project, session))
+        texts.append(reminder_for(project, session, event))
     prompt = turns.typed_by_user(event.prompt) if event.name in (START, PROMPT) else ""
     if prompt:
         texts += [before.quiet_reminder, _REMEMBER * turns.asks_to_remember(prompt)]

@@ -28,7 +28,7 @@ def after_commit(memory: Memory) -> str:
 def after_merge(memory: Memory) -> str:
     for place in (memory.paths.handoff, memory.paths.waiting):
         names = literal([place.git_name])
-        if place.git_name and memory.project.git.read("diff", "--name-only", "ORIG_HEAD", "HEAD", "--", *names):
+        if place.git_name and memory.project.git.attempt("diff", "--name-only", "ORIG_HEAD", "HEAD", "--", *names):
             return f"{place.name} has changed; run `handoff status` to read it"
     return ""
 
@@ -50,7 +50,7 @@ def before_push(memory: Memory) -> str:
 
 def after_rewrite(memory: Memory) -> str:
     """Return the line for a `git pull --rebase`, which runs this hook in place of post-merge."""
-    is_pull = re.search(r"^pull\b", memory.project.git.read("log", "-g", "-1", "--format=%gs"))
+    is_pull = re.search(r"^pull\b", memory.project.git.attempt("log", "-g", "-1", "--format=%gs"))
     return after_merge(memory) if is_pull else ""
 
 

@@ -16,7 +16,12 @@ from handoff.project.store import STORE_NAME, Store
 def project_in_use(folder: str) -> Project | None:
     # The agent may have changed its folder to somewhere outside the project.
     starts = filter(os.path.isdir, dict.fromkeys((folder, os.getcwd(), os.environ.get("CLAUDE_PROJECT_DIR", ""))))
-    return next((project for project in map(Project, map(Path, starts)) if find_paths(project).exist), None)
+    return next((project for project in map(Project, map(Path, starts)) if _has_memory(project)), None)
+
+
+def _has_memory(project: Project) -> bool:
+    paths = find_paths(project)
+    return paths.exist or bool(project.git.left_out_by_sparse_checkout(paths.git_names))
 
 
 @contextmanager

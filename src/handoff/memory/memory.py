@@ -18,7 +18,7 @@ from handoff.formats.waiting import Waiting
 from handoff.formats.worklog import Worklog, end_of_newer_part, newer_part
 from handoff.memory.lines import Lines, lines_with_secrets
 from handoff.memory.overview import Overview, Survey, overview_of, survey
-from handoff.memory.paths import Paths, find_paths, own_files, version_of
+from handoff.memory.paths import Paths, find_paths, own_files, refuse_if_left_out, version_of
 from handoff.memory.waiting_folder import Folder, Spliced, read_folder, spliced
 from handoff.project import files
 from handoff.project.cache import Cache
@@ -71,6 +71,7 @@ class Memory:
 
     def __init__(self, project: Project, paths: Paths | None = None) -> None:
         self.project, self.paths = project, paths or find_paths(project)
+        refuse_if_left_out(project, self.paths)
         project.git.unwatched = self.paths.log.git_name
 
     def reopened(self) -> "Memory":

@@ -105,3 +105,16 @@ def version_of(project: Project, paths: Paths, stamp: str | None = None) -> str:
     # Where file times are whole seconds, a second edit soon after the first leaves the same stamp.
     is_settled = changed % 1 != 0 or time.time() - changed > 3
     return stamp + folder + project.config.encoding + ("" if is_settled else make_id())
+
+
+class LeftOut(HandoffError):
+    """The memory is tracked, but a sparse checkout keeps it off the disk."""
+
+
+def refuse_if_left_out(project: Project, paths: Paths) -> None:
+    """Raise rather than read no history, or start an empty one over the tracked one."""
+    places = [*paths, paths.waiting]
+    missing = [place.git_name for place in places if place.git_name and not os.path.lexists(place.path)]
+    if left_out := project.git.left_out_by_sparse_checkout(missing):
+        folder = posixpath.dirname(left_out[0]) or f"/{left_out[0]}"
+        raise LeftOut(f"{left_out[0]} is outside the sparse checkout", f"run `git sparse-checkout add {folder}`")

@@ -1,8 +1,7 @@
 """The one interface to git.
 
-`read` is for questions, and takes a failure for an empty answer. It starts git directly, because hooks
-cannot afford GitPython's import. `run` raises on a failure, and goes through GitPython: it is for blame,
-long history, config and commits.
+`read` starts git directly, because hooks cannot afford GitPython's import. `run` goes through GitPython: it is for
+blame, long history, config and commits. Both raise with git's reason. Only `attempt` takes a failure for an answer.
 """
 
 import os
@@ -14,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from handoff.errors import HandoffError
 from handoff.formats.conflicts import Merged, Sides
+from handoff.project.files import find_program
 from handoff.text.strings import clean, one_line
 
 if TYPE_CHECKING:
@@ -21,18 +21,27 @@ if TYPE_CHECKING:
 
     from git import Git as GitPython
 
+OLDEST = (2, 25)
 _ENVIRONMENT = {
     "GIT_OPTIONAL_LOCKS": "0",  # a plain `git status` takes the index lock and breaks a concurrent `git add`
-    "GIT_NO_LAZY_FETCH": "1",
-    "GIT_TERMINAL_PROMPT": "0",
-    "LC_ALL": "C",
+    **{f"GIT_{kind}_PATHSPECS": "0" for kind in ("LITERAL", "GLOB", "NOGLOB", "ICASE")},
 }
+_FOR_QUESTIONS = {"GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
 # Git sets these for its hooks, and they would point our calls at the wrong tree or index.
 _PLACE_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
 # Users' settings that would change the output that we parse.
-_OVERRIDES = ("log.showSignature=false", "log.follow=false", "log.showRoot=true", "color.ui=false")
+_OVERRIDES = (
+    *(f"color.{part}=false" for part in ("ui", "diff", "grep", "status", "branch")),
+    *("log.showSignature=false", "log.follow=false", "log.showRoot=true", "log.decorate=false"),
+    *("i18n.logOutputEncoding=UTF-8", "core.quotePath=false", "diff.relative=false", "grep.column=false"),
+)
 OFF = ("off", "false", "no", "0")  # how a setting is switched off
+_SEE_STATUS = "run `git status` to see what is wrong"
 PLAIN_DIFF = ("--no-ext-diff", "--no-textconv", "--no-color", "--no-renames")
+
+
+class GitFailed(HandoffError):
+    """Git could not answer. That is never the same as an empty answer."""
 
 
 class GitStatus(NamedTuple):
@@ -53,13 +62,41 @@ def literal(paths: Iterable[str]) -> list[str]:
     return [f":(literal){path}" for path in paths]
 
 
+def _command_line(arguments: Iterable[str]) -> list[str]:
+    """Return git's command line. Every call is built here."""
+    return ["git", *(part for setting in _OVERRIDES for part in ("-c", setting)), *arguments]
+
+
 def _start(arguments: Iterable[str], folder: Path, feed: bytes = b"") -> "CompletedProcess[bytes]":
     import subprocess  # a fifth of the time of a hook that has no question for git
 
-    settings = [part for setting in _OVERRIDES for part in ("-c", setting)]
-    command = ["git", *settings, *arguments]
-    environment = {name: value for name, value in os.environ.items() if name not in _PLACE_VARIABLES}
-    return subprocess.run(command, cwd=folder, input=feed, capture_output=True, env=environment | _ENVIRONMENT)
+    inherited = {name: value for name, value in os.environ.items() if name not in _PLACE_VARIABLES}
+    environment = inherited | _ENVIRONMENT | _FOR_QUESTIONS
+    try:
+        return subprocess.run(_command_line(arguments), cwd=folder, input=feed, capture_output=True, env=environment)
+    except FileNotFoundError:
+        raise GitFailed("git is not on PATH", "install it, or add its folder to PATH") from None
+
+
+def _as_text(output: bytes) -> str:
+    return output.decode(errors="surrogateescape").removesuffix("\n")
+
+
+def _failure(command: str, said: str, hint: str, folder: Path) -> GitFailed:
+    refuse_old_git(folder)
+    if "safe.directory" in said:
+        hint = f"if you trust it, run `git config --global --add safe.directory {folder.as_posix()}`"
+        said = said.strip().partition("\n")[0]
+    return GitFailed(
+        f"git {command} failed: {one_line(clean(said or 'it gave no reason; a hook may have refused'))}", hint
+    )
+
+
+def refuse_old_git(folder: Path) -> None:
+    """Raise if git is too old. Such a one gives some wrong answers without failing."""
+    version = re.search(rb"(\d+)\.(\d+)", _start(["--version"], folder).stdout)
+    if version and (int(version[1]), int(version[2])) < OLDEST:
+        raise GitFailed(f"git {version[0].decode()} is too old", "install git {}.{} or newer".format(*OLDEST))
 
 
 class Git:
@@ -71,16 +108,23 @@ class Git:
         # Without its lock git cannot note that a file is unchanged, and may hash a large log on every call.
         self.unwatched = ""
 
-    def output(self, *arguments: str, feed: bytes = b"") -> bytes | None:
-        """Return what git prints, or None if it fails."""
-        try:
-            result = _start(arguments, self.root, feed) if self.exists else None
-        except FileNotFoundError:
-            result = None
+    def output(self, *arguments: str) -> bytes | None:
+        """Return what git prints, or None if it fails. For a question about something that may not exist."""
+        result = _start(arguments, self.root) if self.exists else None
         return result.stdout if result and result.returncode == 0 else None
 
+    def attempt(self, *arguments: str) -> str:
+        """Return `output` as text, and nothing for a failure."""
+        return _as_text(self.output(*arguments) or b"")
+
     def read(self, *arguments: str, feed: bytes = b"") -> str:
-        return (self.output(*arguments, feed=feed) or b"").decode(errors="surrogateescape").removesuffix("\n")
+        if not self.exists:
+            return ""
+        result = _start(arguments, self.root, feed)
+        # With status 1, git says "no" or "none".
+        if result.returncode not in (0, 1):
+            raise _failure(arguments[0], result.stderr.decode(errors="replace"), _SEE_STATUS, self.root)
+        return _as_text(result.stdout)
 
     def paths(self, *arguments: str) -> list[str]:
         """Return the answer of a command that was given `-z`."""
@@ -88,6 +132,7 @@ class Git:
 
     @cached_property
     def _python(self) -> "GitPython":
+        refuse_old_git(self.root)
         os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")
         from git import Git as GitPython
 
@@ -95,18 +140,17 @@ class Git:
         places = (self.directory, self.root, self.directory / "index", "", self.common_directory)
         own = {name: str(place) for name, place in zip(_PLACE_VARIABLES, places, strict=True) if name in os.environ}
         git = GitPython(self.root)
-        git.update_environment(GIT_OPTIONAL_LOCKS="0", **own)
+        git.update_environment(**_ENVIRONMENT, **own)
         return git
 
-    def run(self, command: str, *arguments: str, hint: str = "run `git status` to see what is wrong") -> str:
+    def run(self, command: str, *arguments: str, hint: str = _SEE_STATUS) -> str:
         try:
-            call = getattr(self._python, command)
-            answer = call(*arguments, stdout_as_string=False)
+            answer = self._python.execute(_command_line([command, *arguments]), stdout_as_string=False)
+        except GitFailed:
+            raise
         except Exception as error:
-            detail = re.sub(r"^\s*std\w+: '|'$", "", getattr(error, "stderr", "") or getattr(error, "stdout", ""))
-            raise HandoffError(
-                f"git {command} failed: {one_line(clean(detail or 'it gave no reason; a hook may have refused'))}", hint
-            ) from None
+            said = re.sub(r"^\s*std\w+: '|'$", "", getattr(error, "stderr", "") or getattr(error, "stdout", ""))
+            raise _failure(command, said, hint, self.root) from None
         return str(answer.decode(errors="surrogateescape"))
 
     def setting(self, name: str, is_flag: bool = False) -> str:
@@ -114,10 +158,9 @@ class Git:
 
     def settings(self, section: str) -> dict[str, str]:
         """Return a section of git's config. Outside a repository, the user's global one still applies."""
-        try:
-            rows = _start(["config", "-z", "--get-regexp", f"^{section}\\."], self.root).stdout
-        except FileNotFoundError:
+        if not self.exists and not find_program("git"):
             return {}
+        rows = _start(["config", "-z", "--get-regexp", f"^{section}\\."], self.root).stdout
         return dict(os.fsdecode(row).partition("\n")[::2] for row in rows.split(b"\0") if row)
 
     def is_on(self, name: str) -> bool:
@@ -128,10 +171,7 @@ class Git:
         if not paths or not self.exists:
             return set()
         feed = b"".join(b"./" + os.fsencode(path) + b"\0" for path in paths)
-        try:
-            result = _start(["check-ignore", "-z", "--stdin"], self.root, feed)
-        except FileNotFoundError:
-            return set()
+        result = _start(["check-ignore", "-z", "--stdin"], self.root, feed)
         if result.returncode in (0, 1):
             return {os.fsdecode(name[2:]) for name in result.stdout.split(b"\0") if name}
         half = len(paths) // 2
@@ -168,12 +208,31 @@ class Git:
 
     @property
     def is_merging(self) -> bool:
-        return any((self.directory / name).exists() for name in ("MERGE_HEAD", "CHERRY_PICK_HEAD"))
+        names = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD")
+        # Asking costs a process, so that is kept for the storage in which these are not files.
+        if (self.common_directory / "reftable").is_dir():
+            return any(self.read("rev-parse", "-q", "--verify", name) for name in names)
+        return any((self.directory / name).exists() for name in names)
+
+    @property
+    def is_linked_worktree(self) -> bool:
+        return self.exists and (self.directory / "commondir").exists()
+
+    def worktrees(self) -> list[Path]:
+        """Return the root of each worktree, the primary checkout first."""
+        return [Path(path) for path in re.findall(r"(?m)^worktree (.+)", self.read("worktree", "list", "--porcelain"))]
+
+    def left_out_by_sparse_checkout(self, names: list[str]) -> list[str]:
+        """Return the tracked files, at or below these names, that a sparse checkout keeps off the disk."""
+        if not names or not self.exists or not (self.directory / "info" / "sparse-checkout").exists():
+            return []
+        rows = self.paths("ls-files", "-t", "-z", "--", *literal(names))
+        return [row[2:] for row in rows if row[0] == "S" and not os.path.lexists(self.root / row[2:])]
 
     @cached_property
     def identity(self) -> tuple[str, str]:
         """The name and address that a commit made now would carry; empty where none is set up."""
-        name, _, rest = self.read("-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT").partition(" <")
+        name, _, rest = self.attempt("-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT").partition(" <")
         return one_line(clean(name)), rest.partition(">")[0].lower()
 
     @cached_property

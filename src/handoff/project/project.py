@@ -11,13 +11,16 @@ from handoff.project.config import CONFIG_NAME, HANDOFF_NAME, WORKLOG_NAME, load
 from handoff.project.git import Git
 from handoff.project.store import Store
 
+_MARKERS = (CONFIG_NAME, HANDOFF_NAME, WORKLOG_NAME)
+
 
 class Project:
     """One look at a repository. It keeps git's answers and the time, so each operation makes its own."""
 
     def __init__(self, folder: Path, chosen: dict[str, object] | None = None) -> None:
         self.folder = Path(os.path.realpath(folder))  # where the user stands
-        self.root = find_root(self.folder)
+        # `init` and `uninstall` pass `chosen`, and act on the very repository in which they are run.
+        self.root = find_root(self.folder) if chosen is None else _nearest_root(self.folder)
         self.chosen = chosen or {}  # settings that `init` was given, and has yet to write
         self.config = load_config(self.root, chosen)
         self.git = Git(self.root)
@@ -44,10 +47,27 @@ class Project:
 
 
 def find_root(start: Path) -> Path:
+    """Return the repository's root. A submodule without a memory of its own belongs to the one around it."""
+    nearest = root = _nearest_root(start)
+    while root != root.parent and _is_submodule(root) and not _has_memory(root):
+        root = _nearest_root(root.parent)
+    return root if root == nearest or _has_memory(root) else nearest
+
+
+def _is_submodule(root: Path) -> bool:
+    git = Git(root)
+    return (root / ".git").is_file() and "modules" in git.directory.parts and not git.is_linked_worktree
+
+
+def _has_memory(root: Path) -> bool:
+    return any(os.path.lexists(root / name) for name in _MARKERS)
+
+
+def _nearest_root(start: Path) -> Path:
     """Look for `.git` itself: asking git from inside a tracked folder could load a planted config."""
     start = Path(os.path.realpath(start))
     folders = (start, *start.parents)
-    for markers in ((".git",), (CONFIG_NAME, HANDOFF_NAME, WORKLOG_NAME)):
+    for markers in ((".git",), _MARKERS):
         for folder in folders:
             if any(os.path.lexists(folder / marker) for marker in markers):
                 return folder

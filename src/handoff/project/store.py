@@ -11,7 +11,7 @@ from typing import Any
 from handoff.errors import HandoffError
 from handoff.project import files
 from handoff.project.config import CONFIG_NAME, HANDOFF_NAME, WORKLOG_NAME
-from handoff.project.git import Git
+from handoff.project.git import Git, GitFailed
 from handoff.project.stamps import stamp_of
 from handoff.text.ids import digest
 
@@ -47,6 +47,12 @@ class Store:
         with suppress(OSError):
             if stamp and note.lstat().st_size == len(stamp) and not note.is_symlink() and note.read_bytes() == stamp:
                 return False
+        # If git cannot tell, the folder is not trusted. The private one still takes a summary or an error.
+        with suppress(GitFailed):
+            return self._ask_whether_tracked(note, stamp)
+        return True
+
+    def _ask_whether_tracked(self, note: Path, stamp: bytes) -> bool:
         if self._git.read("ls-files", "--", f":(icase){STORE_NAME}"):
             return True
         with suppress(OSError):

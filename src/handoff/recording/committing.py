@@ -1,5 +1,7 @@
 """Commits the two files, when the user has asked for that."""
 
+import os
+
 from handoff.errors import HandoffError
 from handoff.memory.memory import Memory
 from handoff.project.git import literal
@@ -22,5 +24,23 @@ def commit_memory(memory: Memory, title: str) -> str:
     if not paths or not git.read("status", "--porcelain", "--ignored", "--", *paths):
         return ""
     git.run("add", "--", *paths, hint=hint)
-    git.run("commit", "--quiet", f"--message=Handoff: {title or 'update'}", "--", *paths, hint=hint)
+    message = (git.setting("handoff.commitMessage") or "Handoff: {title}").replace("{title}", title or "update")
+    git.run("commit", "--quiet", f"--message={message}", "--", *paths, hint=hint)
     return git.read("rev-parse", "--short", "HEAD")
+
+
+def risks_of_loss(memory: Memory) -> list[str]:
+    """Return a warning if an entry that is left uncommitted here is likely to be lost."""
+    git = memory.project.git
+    if not git.exists:
+        return []
+    if git.is_rebasing or git.is_merging:
+        command = "rebase" if git.is_rebasing else "merge or pick"
+        return [f"a {command} is under way, and aborting it may erase this entry; `handoff show 1` prints it to keep"]
+    places = {
+        "this worktree": git.is_linked_worktree,
+        "this CI job": os.environ.get("CI") not in (None, "", "false", "0"),
+    }
+    places["this cloud session"] = bool(os.environ.get("CLAUDE_CODE_REMOTE"))
+    place = next((name for name, applies in places.items() if applies), None)
+    return [f"the entry is not committed, and would go with {place}; commit it, or use --commit"] if place else []

@@ -14,7 +14,6 @@ from handoff.text.terms import terms
 
 _PASSAGE_WEIGHT = 1.25
 _PAIR_SHARE = 0.7  # of two passages in a row, against one alone
-_REPEAT_SHARE = 0.3  # of a term that both passages of a pair have
 _PAIR_WEIGHT = 0.2
 _PREFIX_WEIGHT = 0.3
 _PREFIX_LENGTH = 4
@@ -69,8 +68,7 @@ def _add(sums: dict[int, float], parts: Iterable[dict[int, float]]) -> None:
 def _in_pairs(scores: dict[int, float]) -> dict[int, float]:
     """Return the scores of each two passages in a row, by the second: an answer often follows its question."""
     return {row + 1: score for row, score in scores.items()} | {
-        row: max(score, before := scores.get(row - 1, 0)) + _REPEAT_SHARE * min(score, before)
-        for row, score in scores.items()
+        row: max(score, scores.get(row - 1, 0)) for row, score in scores.items()
     }
 
 

@@ -114,17 +114,15 @@ def _lessons_naming(memory: Memory, path: str) -> Iterator[Entry]:
 def _commits_of_lines(memory: Memory, path: str, lines: range) -> list[str]:
     """Return who last wrote these lines, then who wrote them before. All zeros stands for an uncommitted edit."""
     git = memory.project.git
-    if not git.status.head or dict(git.status.dirty).get(path) == "":
+    if not git.status.head or git.file_at("HEAD", path) is None:
         return []
-    try:
-        blame = git.run("blame", "--porcelain", "-w", "-M", "--no-textconv", f"-L{lines[0]},{lines[-1]}", "--", path)
-    except HandoffError:
-        return []
+    options = ("--porcelain", "-w", "-M", "--no-textconv", "--no-ignore-revs-file", "--encoding=UTF-8")
+    blame = git.run("blame", *options, f"-L{lines[0]},{lines[-1]}", "--", path)
     hashes = list(dict.fromkeys(re.findall(r"(?m)^([0-9a-f]{40,64}) \d+ \d+", blame)))
     first = re.match(r"([0-9a-f]+) (\d+) .*?\nfilename ([^\n]+)", blame, re.DOTALL)
     if first and first[1].strip("0"):
         name = path if first[3].startswith('"') else first[3]
-        earlier = git.read("log", "-10", "-s", "--format=%H", f"-L{first[2]},+1:{name}", first[1])
+        earlier = git.attempt("log", "-10", "-s", "--format=%H", f"-L{first[2]},+1:{name}", first[1])
         hashes += filter(is_hash, earlier.split())
     return hashes
 

@@ -1,5 +1,6 @@
 """Which unrecorded work is a session's own."""
 
+import os
 from typing import NamedTuple
 
 from handoff.history.commits import Commit, made_here_since, reflog_position
@@ -56,3 +57,10 @@ def _is_as_found(project: Project, path: str, baseline: Baseline) -> bool:
     if stamp_of(project.root / path) == baseline.files[path]:
         return True
     return path in baseline.contents and current_change(project, path, "").new == baseline.contents[path]
+
+
+def older_than(project: Project, unrecorded: Unrecorded, moment: float) -> Unrecorded:
+    """Return the work that was there before a time, for a session that no hook measured then."""
+    paths = ((path, project.root / path) for path in unrecorded.files)
+    files = [name for name, path in paths if os.path.lexists(path) and path.lstat().st_mtime < moment]
+    return Unrecorded([commit for commit in unrecorded.commits if commit.committed < int(moment)], files)

@@ -19,3 +19,4 @@ class Event(NamedTuple):
     is_planning: bool = False  # the agent may not write anything now
     paths: Sequence[str] = ()  # that a tool has read or edited
     is_compaction: bool = False
+    is_scripted: bool = False  # a program takes the last turn's text for the answer

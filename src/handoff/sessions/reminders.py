@@ -24,13 +24,15 @@ def own_work_to_record(memory: Memory, session: Session) -> Unrecorded | None:
     return own or None
 
 
-def reminder(work: Unrecorded, session: Session) -> str:
+def reminder(work: Unrecorded, session: Session, is_scripted: bool) -> str:
     text = (
         f"{REMINDER_PREFIX} This session has unrecorded work ({in_brief(work)}). Record it now: {_COMMAND}. "
         'If you learned something that will still matter, add `--learned "..."` and cite code in it as path:10-20.'
     )
     if session.asked_to_remember:
         text += ' The user asked you to remember something: store it with `handoff remember "..."`.'
+    if is_scripted:
+        return text + " Then repeat your final answer word for word, as a script reads it; do not start new work."
     return text + " Then stop; do not start new work."
 
 

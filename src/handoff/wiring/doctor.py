@@ -8,19 +8,20 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from handoff.agents.base import Agent
+from handoff.agents.base import USUAL_PLACE, Agent
 from handoff.errors import HandoffError
 from handoff.hooks import hook_log
 from handoff.hooks.agent import PROBE_SESSION
 from handoff.hooks.git import EVENTS
 from handoff.memory.memory import Memory
 from handoff.project.files import find_program
+from handoff.project.git import GitFailed, refuse_old_git
 from handoff.project.project import Project
 from handoff.project.store import RESCUED_PREFIX
 from handoff.sessions import registry
 from handoff.sessions.events import EXIT, FILE
 from handoff.sessions.session import Caller
-from handoff.wiring import driver, git_hooks, setup, teams
+from handoff.wiring import driver, hook_managers, setup, teams
 from handoff.wiring.git_hooks import ForeignHook, GitHookPart
 from handoff.wiring.parts import Part, Plan, part_for
 
@@ -38,6 +39,12 @@ class Diagnosis(NamedTuple):
 
 def examine(memory: Memory) -> list[Diagnosis]:
     program = find_program("handoff")
+    try:
+        if memory.project.git.exists:
+            refuse_old_git(memory.project.root)
+            memory.project.git.status  # noqa: B018
+    except GitFailed as error:
+        return [Diagnosis(FAULT, "git", error.message, fix=error.hint)]
     agents = setup.wired_agents(memory.project)
     findings = [
         Diagnosis(OK, "handoff", f"on PATH at {program}")
@@ -53,6 +60,7 @@ def examine(memory: Memory) -> list[Diagnosis]:
     ]
     if memory.project.git.exists:
         findings += [_driver(memory), *_git_hooks(memory, agents)]
+    findings += _from_the_desktop(program) if program and os.name != "nt" else []
     if teams.may_want_pull_requests(memory):
         findings.append(Diagnosis(NOTE, "team", teams.SUGGESTION))
     if os.environ.get("HANDOFF_HOOKS"):
@@ -70,6 +78,13 @@ def examine(memory: Memory) -> list[Diagnosis]:
             )
         )
     return findings
+
+
+def _from_the_desktop(program: str) -> list[Diagnosis]:
+    if os.path.exists(os.path.expanduser(USUAL_PLACE)) or os.path.dirname(program) in ("/usr/bin", "/usr/local/bin"):
+        return []
+    fix = f"mkdir -p {os.path.dirname(USUAL_PLACE)} && ln -s {shlex.quote(program)} {USUAL_PLACE}"
+    return [Diagnosis(NOTE, "handoff", "a program started from the desktop may not find it", fix=f"run `{fix}`")]
 
 
 def _two_files(memory: Memory) -> Iterator[Diagnosis]:
@@ -113,11 +128,9 @@ def _driver(memory: Memory) -> Diagnosis:
 
 
 def _git_hooks(memory: Memory, agents: list[Agent]) -> Iterator[Diagnosis]:
-    if manager := git_hooks.manager_of_hooks(memory.project):
+    if manager := hook_managers.manager_of_hooks(memory.project):
         fired = "; ".join(f"{event} {_history(memory, f'git {event}')}" for event in EVENTS)
-        yield Diagnosis(
-            NOTE, "git hooks", f"run by {manager[0]}: {fired}", fix="`handoff init` prints the lines to add"
-        )
+        yield Diagnosis(NOTE, "git hooks", f"run by {manager}: {fired}", fix="`handoff init` prints the lines to add")
         return
     findings = [_part(memory.project, GitHookPart(memory.project, e), _history(memory, f"git {e}")) for e in EVENTS]
     # With no hooks at all, that was a choice: `init --no-hooks`.
@@ -142,6 +155,8 @@ def _agent(memory: Memory, agent: Agent, can_run: bool) -> Iterator[Diagnosis]:
                 yield _probe(memory, agent, event)
         finally:
             registry.close(memory.project.store, Caller(agent.name, PROBE_SESSION))
+    if fault := agent.setup_fault(memory.project):
+        yield Diagnosis(FAULT, agent.title, *fault.split("; ", 1))
     if not setup.is_installed(agent):
         yield Diagnosis(NOTE, agent.title, "is not installed here")
     elif fault := agent.approval_fault(memory.project.root):
@@ -157,7 +172,7 @@ def _probe(memory: Memory, agent: Agent, event: str) -> Diagnosis:
     payload |= {"tool_input": {"file_path": memory.paths.log.name}} if event == FILE else {}
     try:
         output = subprocess.run(
-            [find_program("sh") or "sh", "-c", agent.command(event)],
+            agent.probe(event),
             input=json.dumps(payload).encode(),
             cwd=memory.project.root,
             env={name: value for name, value in os.environ.items() if name != "HANDOFF_HOOKS"},
@@ -165,7 +180,9 @@ def _probe(memory: Memory, agent: Agent, event: str) -> Diagnosis:
             timeout=_PROBE_SECONDS,
         ).stdout
     except (OSError, subprocess.TimeoutExpired) as error:
-        return Diagnosis(FAULT, hook, f"could not be run: {error}", fix="check that `sh` and `handoff` both start")
+        return Diagnosis(
+            FAULT, hook, f"could not be run: {error}", fix="check that the agent's shell and `handoff` both start"
+        )
     if (failure := hook_log.last_error(store, hook)) != error_before:
         return Diagnosis(FAULT, hook, f"failed: {failure}", fix="mend that, then run `handoff doctor` again")
     session = registry.load(store, Caller(agent.name, PROBE_SESSION))

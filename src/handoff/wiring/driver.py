@@ -11,6 +11,7 @@ from handoff.wiring.parts import BlockPart
 # If a driver's program is missing, git keeps our side alone and shows no markers. So the command
 # trusts only our two answers, and on anything else falls back to git's own merge.
 _COMMAND = (
+    'PATH="$PATH:$HOME/.local/bin"; '
     'case "$(handoff merge-driver {kind} %O %A %B 2>/dev/null)" in merged*) exit 0;; conflict*) exit 1;; esac; '
     "git merge-file -L ours -L base -L theirs %A %O %B"
 )

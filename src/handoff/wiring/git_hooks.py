@@ -1,10 +1,10 @@
-"""Our lines in git's hooks. Where a manager owns the hooks, the user is told the line instead."""
+"""Our lines in git's hooks."""
 
 import os
 import re
 from pathlib import Path
 
-from handoff.hooks.git import BLOCK_PUSH, EVENTS
+from handoff.hooks.git import BLOCK_PUSH
 from handoff.project.project import Project
 from handoff.project.templates import template
 from handoff.wiring import marked_block
@@ -12,20 +12,14 @@ from handoff.wiring.parts import BlockPart
 
 _SHEBANG = "#!/bin/sh\n"
 _MADE_BY_US = "# Written by `handoff init`.\n"
-_MANAGERS = {
-    "husky": ((".husky",), "to .husky/HOOK"),
-    "lefthook": (
-        ("lefthook.yml", ".lefthook.yml", "lefthook.yaml", "lefthook.toml"),
-        "as a `run:` in lefthook-local.yml",
-    ),
-    "pre-commit": ((".pre-commit-config.yaml",), "as a local hook (`always_run: true`, `stages: [HOOK]`)"),
-}
 
 
 def hook_line(event: str) -> str:
     """Return our line for a hook. It leaves stdin to the user's own, and fails only to stop a push on purpose."""
-    on_failure = f"[ $? -ne {BLOCK_PUSH} ] || exit 1" if event == "pre-push" else "true"
-    return f"handoff hook git {event} </dev/null || {on_failure}"
+    on_failure = f"[ $? -ne {BLOCK_PUSH} ]" if event == "pre-push" else "true"
+    call = f"if command -v handoff >/dev/null 2>&1; then handoff hook git {event} </dev/null || {on_failure}; fi"
+    # In a subshell, so that the user's own lines keep their PATH.
+    return f'(PATH="$PATH:$HOME/.local/bin"; {call})' + " || exit 1" * (event == "pre-push")
 
 
 class ForeignHook(ValueError):
@@ -70,17 +64,3 @@ class GitHookPart(BlockPart):
     def remove(self, text: str) -> str | None:
         rest = marked_block.without_block(text)
         return None if rest == _SHEBANG + _MADE_BY_US else rest and rest.replace(_MADE_BY_US, "")
-
-
-def manager_of_hooks(project: Project) -> tuple[str, str] | None:
-    """Return who owns git's hooks here, and where our line goes then."""
-    for manager, (signs, place) in _MANAGERS.items():
-        if any((project.root / sign).exists() for sign in signs):
-            return manager, place
-    folder = project.git.setting("core.hooksPath")
-    return ("core.hooksPath", f"to {folder}/HOOK") if folder else None
-
-
-def advice(manager: str, place: str) -> str:
-    lines = [f"  {event}: ! command -v handoff >/dev/null || {hook_line(event)}" for event in EVENTS]
-    return "\n".join([f"Git's hooks are run by {manager} here. Add each line {place}:", *lines])

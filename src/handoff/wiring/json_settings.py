@@ -36,7 +36,7 @@ def installed(text: str, settings: JsonSettings) -> str:
 
 def _is_handler(value: Any) -> bool:
     commands = (value.get(key) for key in ("command", "bash")) if isinstance(value, dict) else ()
-    return any(isinstance(command, str) and re.match("(?:command )?handoff hook ", command) for command in commands)
+    return any(isinstance(command, str) and command.lstrip().startswith("handoff hook ") for command in commands)
 
 
 def _handler_in(item: Any) -> Any:

@@ -114,7 +114,7 @@ class JsonPart(Part):
         if noted is not None:
             return dict(noted)
         git = self.project.git
-        changes = git.read("log", "--format=%H", "--no-textconv", "-Shandoff", "--", *literal([self.name])).split()
+        changes = git.attempt("log", "--format=%H", "--no-textconv", "-Shandoff", "--", *literal([self.name])).split()
         before = git.file_at(f"{changes[-1]}^" if changes else "HEAD", self.name)
         with suppress(ValueError):
             return {} if before is None else json_settings.empties_of(before.decode("utf-8-sig"))

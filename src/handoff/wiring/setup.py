@@ -17,7 +17,7 @@ from handoff.project.files import find_program
 from handoff.project.lock import locked
 from handoff.project.project import Project
 from handoff.project.store import RESCUED_PREFIX
-from handoff.wiring import driver, git_hooks, teams
+from handoff.wiring import driver, hook_managers, teams
 from handoff.wiring.git_hooks import ForeignHook, GitHookPart
 from handoff.wiring.instructions import InstructionPart
 from handoff.wiring.parts import BlockPart, Part, Plan, part_for
@@ -80,7 +80,7 @@ def install(memory: Memory, choices: Choices, dry_run: bool) -> Outcome:
     git = memory.project.git
     is_first_run = not is_initialized(memory.project)
     agents = _chosen_agents(memory.project, choices.agents, is_first_run)
-    manager = git_hooks.manager_of_hooks(memory.project) if git.exists and choices.hooks else None
+    manager = hook_managers.manager_of_hooks(memory.project) if git.exists and choices.hooks else None
     parts = [*missing_files(memory), PathsPart(memory.project), *instruction_parts(memory.project, agents)]
     if git.exists:
         parts.append(driver.attributes_part(memory))
@@ -105,7 +105,9 @@ def install(memory: Memory, choices: Choices, dry_run: bool) -> Outcome:
             plan.apply()
             if personal := [edit.file.name for edit in plan.edits if edit.parts[0].is_in_home]:
                 memory.project.store.save(_ALLOWED_NOTE, personal)
-    steps = _steps(plan, agents, choices) + ([git_hooks.advice(*manager)] if manager else [])
+    steps = _steps(plan, agents, choices) + ([hook_managers.advice(memory.project, manager)] if manager else [])
+    if choices.hooks and git.is_linked_worktree:
+        steps += [f"{agent.title}: {fault}." for agent in agents if (fault := agent.setup_fault(memory.project))]
     steps += [teams.SUGGESTION] if plan.edits and teams.may_want_pull_requests(memory) else []
     return Outcome(plan, list(settings), steps)
 

@@ -7,10 +7,11 @@ from handoff.agents.identity import identify
 from handoff.cli import output, views
 from handoff.cli.options import DryRun, Json, SessionId, Writer
 from handoff.cli.summary_input import edit_summary, read_markdown
+from handoff.errors import HandoffError
 from handoff.formats.summary import Summary
 from handoff.memory.memory import open_memory
 from handoff.project.project import find_root
-from handoff.recording.committing import commit_if_wanted
+from handoff.recording.committing import commit_if_wanted, risks_of_loss
 from handoff.recording.end import Ended, end_session
 from handoff.recording.rescue import keeping_summary
 from handoff.sessions.session import Caller
@@ -43,6 +44,7 @@ def command(
         bool | None,
         typer.Option("--commit/--no-commit", help="Commit the two files. Default: git config handoff.commit."),
     ] = None,
+    no_stdin: Annotated[bool, typer.Option("--no-stdin", help="Leave standard input alone, as in a loop.")] = False,
     dry_run: DryRun = False,
     agent: Writer = None,
     session: SessionId = None,
@@ -67,7 +69,9 @@ def command(
         amend=amend,
     )
     root = find_root(Path.cwd())
-    text = read_markdown(root, file, has_flags=auto or not summary.is_empty)
+    if no_stdin and file == "-":
+        raise HandoffError("--no-stdin and `--file -` contradict each other", "leave one out")
+    text = "" if no_stdin and not file else read_markdown(root, file, has_flags=auto or not summary.is_empty)
     with keeping_summary(root, Caller(agent or "", session or ""), summary, text or "", enabled=not dry_run):
         memory = open_memory()
     if text is None:
@@ -82,8 +86,10 @@ def command(
     if not as_json:
         output.say(views.ended_text(ended))
     committed = commit_if_wanted(memory, ended.title, commit)
+    risks = risks_of_loss(memory) if ended.id and not committed else []
+    output.remark_all(risks)
     if as_json:
-        output.say_json(views.ended_json(ended._replace(commit=committed or None)))
+        output.say_json(views.ended_json(ended._replace(commit=committed or None, warnings=ended.warnings + risks)))
     elif committed:
         output.say(f"Committed {committed}.")
 

@@ -10,6 +10,7 @@ from handoff.cli.wiring_report import report
 from handoff.errors import HandoffError
 from handoff.memory.memory import Memory
 from handoff.project.config import CONFIG_NAME, read_settings
+from handoff.project.git import refuse_old_git
 from handoff.project.project import Project
 from handoff.text.strings import count
 from handoff.wiring.setup import Choices, install, is_initialized
@@ -51,7 +52,12 @@ def command(
 
 
 def _memory(chosen: dict[str, str | None], pull_requests: bool | None) -> Memory:
-    project = Project(Path.cwd())
+    project = Project(Path.cwd(), {})
+    if Path.home().resolve().is_relative_to(project.root):
+        problem = f"{project.root} is or holds your home folder, where this would change your agents' own settings"
+        raise HandoffError(problem, "run it in a project's folder, after `git init` there")
+    if project.git.exists:
+        refuse_old_git(project.root)
     settings = read_settings(project.root)
     paths = {key: project.name_of(path) or path for key, path in chosen.items() if path}
     for key, path in paths.items():

@@ -9,4 +9,4 @@ from handoff.wiring.setup import uninstall
 
 def command(dry_run: DryRun = False) -> None:
     """Take the wiring out, and leave the two files."""
-    report(uninstall(Memory(Project(Path.cwd())), dry_run), dry_run, "There is no wiring here.")
+    report(uninstall(Memory(Project(Path.cwd(), {})), dry_run), dry_run, "There is no wiring here.")
