@@ -138,6 +138,19 @@ def with_waiting_files(runs):
         yield "start hook, 500 files waiting", measure(box, runs, handoff("hook", "claude", "start"))
 
 
+def across_repositories(runs):
+    with sandbox() as box:
+        set_up(box, 4000)
+        commands = {"search": WORDS[900], "recall": QUESTION}
+        for name, text in commands.items():
+            yield f"`{name}`, one repository", measure(box, runs, handoff(name, text))
+        for number in range(49):
+            copy = shutil.copytree(box.path, box.path.with_name(f"copy{number}"), ignore=shutil.ignore_patterns("src"))
+            box.run("handoff", "-C", str(copy), "end", "Listed", stderr=subprocess.DEVNULL)
+        for name, text in commands.items():
+            yield f"`{name} --all-repos`, 50", measure(box, runs, handoff(name, text, "--all-repos"))
+
+
 def in_a_large_repository(runs):
     with sandbox() as box:
         for number in range(50_000):
@@ -167,7 +180,7 @@ def main():
     print(f"| first index build | {seconds} | | {builds[-1][1]:.0f} |", flush=True)
     if not arguments.no_cases:
         print("\n| Case | Multiple | Peak MB |\n|---|---|---|")
-        for cases in (with_cited_facts, with_waiting_files, in_a_large_repository):
+        for cases in (with_cited_facts, with_waiting_files, across_repositories, in_a_large_repository):
             for name, (ratio, peak) in cases(arguments.runs):
                 print(f"| {name} | {ratio:.1f} | {peak:.0f} |", flush=True)
 

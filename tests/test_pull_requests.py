@@ -203,3 +203,32 @@ def test_the_workflows_shell_steps(team, delivery, target):
     assert "worklog.d" not in team.git("ls-tree", target, cwd="../server.git")
     if delivery == "pull-request":
         assert team.read("../gh.log").split() == ["list", "create", "list"]
+
+
+def test_a_file_with_a_logged_id_and_other_text_is_kept(team):
+    team.session("One")
+    (name,) = waiting(team)
+    copied = team.read(name).replace("One", "Copied as a template")
+    team.run("collect")
+    team.write("worklog.d/mine.md", copied)
+    assert "mine.md has the id of an entry" in team.run("collect").err
+    assert waiting(team) == ["worklog.d/mine.md"]
+
+
+def test_the_state_section_is_the_state(team):
+    for state in ("Earlier:\n- broken", "All fixed."):
+        team.run("end", "Work", "--state", state, "--session", "s")
+    (name,) = waiting(team)
+    team.edit(name, "All fixed.", "Most fixed.\n\nSee below.")
+    assert team.json("status")["state"] == "Most fixed.\n\nSee below."
+    assert "- broken" in team.read(name)
+
+
+def test_tasks_are_added_and_closed_by_hand(team):
+    team.session("Waits", "--next", "Ticked in the handoff", "--next", "Ticked in its file")
+    team.edit(waiting(team)[0], "- Ticked in its", "- [x] Ticked in its")
+    team.write("HANDOFF.md", team.read("HANDOFF.md") + "- [x] Ticked in the handoff\n")
+    team.write("worklog.d/2026-01-05-x.md", "# By hand\n\n## Next\n\n- [ ] New\n\n## Closed\n\n- Old task\n")
+    for _ in range(2):
+        assert team.tasks() == ["Other task", "New"]
+        team.run("collect")

@@ -26,6 +26,7 @@ class LogEntry(NamedTuple):
     path: str
     line: int
     text: str
+    repository: str | None = None  # only across repositories
 
 
 class Match(NamedTuple):
@@ -38,6 +39,7 @@ class Match(NamedTuple):
     id: str | None
     date: str | None
     title: str | None
+    repository: str | None = None
 
 
 class Citation(NamedTuple):
@@ -60,6 +62,7 @@ class CheckedFact(NamedTuple):
     agent: str | None
     date: str | None
     entry: str | None
+    personal: bool
 
 
 class Recalled(NamedTuple):
@@ -90,6 +93,8 @@ class Standing(NamedTuple):
     talk: list[str]
     unrecorded: UnrecordedWork
     facts: list[CheckedFact]
+    personal: list[CheckedFact]
+    files: list[str]  # where the handoff and the log are
     warnings: list[str]
 
 
@@ -137,6 +142,7 @@ def checked_fact(item: "Checked") -> CheckedFact:
         agent=fact.byline.agent or None,
         date=fact.date,
         entry=fact.entry or None,
+        personal=item.is_personal,
     )
 
 
@@ -156,6 +162,8 @@ def standing_of(status: "Status") -> Standing:
         last_session=markdown.unescape(handoff.last),
         unrecorded=UnrecordedWork(commits, work.files, work.others),
         facts=list(map(checked_fact, status.facts)),
+        personal=list(map(checked_fact, status.personal)),
+        files=[status.config.handoff, status.config.worklog],
         warnings=status.warnings,
     )
 

@@ -1,5 +1,7 @@
 """The one kind of expected failure. The entry point prints it; nothing below exits."""
 
+CLOSE_IT = "close any program that holds the file open"
+
 
 class HandoffError(Exception):
     """What went wrong, in one line, and the step that mends it."""
@@ -13,10 +15,12 @@ class HandoffError(Exception):
         return f"{self.message}; {self.hint}"
 
 
+def may_be_held_open(error: BaseException) -> bool:
+    """Return whether this is how Windows refuses to replace a file that another program has open."""
+    return getattr(error, "winerror", None) in (5, 32)
+
+
 def from_system(error: OSError) -> HandoffError:
     place = f": {error.filename}" if error.filename else ""
-    may_be_held_open = getattr(error, "winerror", None) in (5, 32)
-    hint = (
-        "close any program that holds the file open, and try again" if may_be_held_open else "mend that and try again"
-    )
-    return HandoffError(f"{error.strerror or error}{place}", hint)
+    step = CLOSE_IT if may_be_held_open(error) else "mend that"
+    return HandoffError(f"{error.strerror or error}{place}", f"{step} and try again")

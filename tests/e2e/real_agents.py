@@ -83,6 +83,7 @@ def opencode2(repo, model, prompt):
     """Against a server of its own, which is still there when the reminder comes."""
     program = native("@opencode/cli-linux-*/bin/opencode")
     env = configure_opencode(repo, model) | {"OPENCODE_PASSWORD": "dummy", "OPENCODE_SERVER_PASSWORD": "dummy"}
+    env["XDG_DATA_HOME"] = f"{env['HOME']}/version-2"  # version 1 cannot open its database
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     command = [program, "serve", "--hostname", "127.0.0.1", "--port", str(port)]

@@ -128,3 +128,17 @@ def test_codex_exec_lets_mcp_calls_through(wired, model):
     model.play(Run("sleep 5"), Call("end", {"summary": "Through MCP"}), "Done.")
     RUNNERS["codex"](wired, model, "Record")
     assert wired.titles()[0] == "Through MCP"
+
+
+@pytest.mark.parametrize("agent", RUNNERS)
+def test_a_private_memory(wired, model, agent):
+    wired.run("uninstall")
+    wired.git("rm", "-q", "HANDOFF.md", "WORKLOG.md")
+    wired.commit("Someone else's repository")
+    wired.run("init", "--local", "--agent", agent.rstrip("2"))
+    wired.run("end", "Earlier", "--next", "MARKER-TASK")
+    model.play(Run('handoff end "In private" --close 1'), "Handed off.")
+    RUNNERS[agent](wired, model, "Record")
+    assert (model.requests[0].count(BRIEFING), model.requests[0].count("MARKER-TASK")) == (1, 1)
+    assert "In private" in wired.read(".git/handoff/WORKLOG.md")
+    assert wired.git("status", "--porcelain") == ""

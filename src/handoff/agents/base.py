@@ -63,6 +63,8 @@ class Agent:
     variables: ClassVar[tuple[str, ...]]  # set in the commands that its model runs
     session_variable: ClassVar[str] = ""
     hook_file: ClassVar[str]
+    personal_hook_file: ClassVar[str] = ""  # where it has a second one that is not meant to be tracked
+    personal_rules: ClassVar[tuple[str, str] | None] = None  # an instruction file of our own, and its front matter
     scaffold: ClassVar[dict[str, Any]] = {}
     allows_comments: ClassVar[bool] = False
     events: ClassVar[dict[str, str]]  # its name for each of our events
@@ -115,7 +117,7 @@ class Agent:
         return {"matcher": self.file_tools} if event == FILE else {}
 
     def is_wired(self, root: Path) -> bool:
-        text = settings_text(root, self.hook_file)
+        text = "".join(settings_text(root, name) for name in (self.hook_file, self.personal_hook_file) if name)
         return f"handoff hook {self.name} " in text or f'["hook", "{self.name}"' in text
 
     def mcp(self, root: Path) -> Settings:

@@ -18,6 +18,8 @@ class Claude(Agent):
     variables = ("CLAUDECODE", "CLAUDE_CODE_SESSION_ID")
     session_variable = "CLAUDE_CODE_SESSION_ID"
     hook_file = ".claude/settings.json"
+    personal_hook_file = _PERSONAL_FILE
+    personal_rules = (".claude/rules/handoff.md", "")
     events: ClassVar = {
         START: "SessionStart",
         PROMPT: "UserPromptSubmit",

@@ -16,6 +16,7 @@ class Copilot(Agent):
     variables = ("COPILOT_CLI", "COPILOT_AGENT_SESSION_ID")
     session_variable = "COPILOT_AGENT_SESSION_ID"
     hook_file = ".github/hooks/handoff.json"
+    personal_rules = (".github/instructions/handoff.instructions.md", '---\napplyTo: "**"\n---\n\n')
     scaffold: ClassVar = {"version": 1}
     events: ClassVar = {
         START: "sessionStart",

@@ -16,6 +16,7 @@ class Cursor(Agent):
     variables = ("CURSOR_AGENT", "CURSOR_CONVERSATION_ID")
     session_variable = "CURSOR_CONVERSATION_ID"
     hook_file = ".cursor/hooks.json"
+    personal_rules = (".cursor/rules/handoff.mdc", "---\nalwaysApply: true\n---\n\n")
     scaffold: ClassVar = {"version": 1}
     events: ClassVar = {
         START: "sessionStart",

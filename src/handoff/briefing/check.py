@@ -12,7 +12,7 @@ from handoff.text.strings import clip, count, size
 
 
 def problems(memory: Memory, strict: bool) -> Iterator[str]:
-    handoff, log = (place.name for place in memory.paths)
+    handoff, log = (place.name for place in memory.paths.both)
     for name, line in ((handoff, memory.handoff_conflict), (log, memory.overview.conflict)):
         if line:
             yield conflict_warning(name, line)

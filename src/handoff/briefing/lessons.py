@@ -36,6 +36,7 @@ class Lesson(NamedTuple):
     text: str
     date: str | None
     entry: str
+    branch: str
 
 
 class _Known(NamedTuple):
@@ -75,7 +76,13 @@ def _lessons_in(log: Log) -> list[_Known]:
                 text = clip(redact(passage.text), _LINE_BYTES)
                 found.append(
                     _Known(
-                        Lesson(DONE if is_undoing else passage.kind, text, entry.date, entry=entry.id),
+                        Lesson(
+                            DONE if is_undoing else passage.kind,
+                            text,
+                            entry.date,
+                            entry=entry.id,
+                            branch=entry.byline.branch,
+                        ),
                         stems_of(text),
                         context,
                     )

@@ -1,5 +1,6 @@
 """The briefing: the status as plain Markdown, within its budget whatever the files hold."""
 
+from itertools import accumulate
 from typing import NamedTuple
 
 from handoff.briefing.status import Status
@@ -7,7 +8,7 @@ from handoff.facts import locate
 from handoff.facts.status import UNCITED, Checked
 from handoff.formats.entry import Entry, Section
 from handoff.formats.handoff_file import GOAL, KEEP, LAST, NEXT, STATE
-from handoff.formats.kinds import NAMES
+from handoff.formats.kinds import NAMES, from_branch
 from handoff.text import markdown
 from handoff.text.ids import plain_key
 from handoff.text.strings import clip, count, one_line, size
@@ -27,6 +28,7 @@ _ABOUT_FACTS = 'To keep a fact, `handoff confirm ID`; to correct one, `handoff r
 _NAMED_FOR_REVIEW = 3
 _MOST_OWN_SECTIONS = 5
 _POINTER_BYTES = 110
+_PERSONAL_BYTES = 1000
 _TASK_BYTES = 1200
 
 
@@ -54,7 +56,10 @@ class Briefing(NamedTuple):
 
 def render_briefing(status: Status, how_to_end: str = "") -> Briefing:
     config, handoff = status.config, status.handoff
-    opening, closing = f"# Handoff briefing\n{provenance(status)}", how_to_end.format(worklog=config.worklog)
+    private = f"\nThis memory is private, in {config.handoff.rpartition('/')[0]}; never commit it." * bool(
+        status.private_branch
+    )
+    opening, closing = f"# Handoff briefing\n{provenance(status)}{private}", how_to_end.format(worklog=config.worklog)
     closing += f"\n{_ABOUT_FACTS}" if how_to_end in (HOW_TO_END, HOW_TO_END_WITH_OPTIONS) and status.facts else ""
     room = config.briefing_bytes - size(opening) - size(closing) - 4
     tasks = [markdown.bullet(clip(task, _TASK_BYTES), f"{n}. ") for n, task in enumerate(handoff.tasks, 1)]
@@ -103,6 +108,7 @@ def _from_the_past(status: Status) -> list[Chapter]:
     newer = _lines("\n\n".join(map(_entry_text, status.newer)))
     live = [_fact_line(item) for item in status.facts if item.is_live]
     return [
+        Chapter("## About this user", _personal_lines(status.personal), unit="fact", more="`handoff facts`", weight=5),
         Chapter("## Newer in the log", newer, unit="line", more="`handoff log`", weight=2),
         Chapter("## Unrecorded talk", status.talk, unit="turn", more="`handoff status --json`", weight=3),
         Chapter("## Tried and decided", lesson_lines(status), unit="lesson", more="`handoff recall`", weight=4),
@@ -119,6 +125,7 @@ def lesson_lines(status: Status) -> list[str]:
     new = (lesson for lesson in status.earlier if plain_key(lesson.text.removesuffix("…")) not in told)
     return [
         f"- {(lesson.date or 'undated')[:10]} {NAMES.get(lesson.kind, 'Done')}: {markdown.escape_inline(lesson.text)}"
+        + from_branch(lesson.branch, status.private_branch)
         for lesson in new
     ]
 
@@ -146,6 +153,12 @@ def _entry_text(entry: Entry) -> str:
 
 def _fact_line(item: Checked) -> str:
     return f"- {clip(item.line, 600)} [{item.fact.id}{', uncited' if item.status == UNCITED else ''}]"
+
+
+def _personal_lines(facts: list[Checked]) -> list[str]:
+    lines = [f"- {clip(item.line, 400)} [{item.fact.id}]" for item in facts]
+    fitting = sum(total <= _PERSONAL_BYTES - 70 for total in accumulate(size(line) + 1 for line in lines))
+    return lines[:fitting] + [f"- …and {len(lines) - fitting:,} more: `handoff facts`"] * (fitting < len(lines))
 
 
 def _review_lines(facts: list[Checked]) -> list[str]:

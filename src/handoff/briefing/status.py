@@ -6,6 +6,7 @@ from handoff.briefing.lessons import Lesson, earlier_lessons
 from handoff.briefing.talk import unrecorded_talk
 from handoff.briefing.warnings import warnings_for
 from handoff.facts.ledger import standing_facts
+from handoff.facts.personal import personal_facts
 from handoff.facts.status import Checked, check_facts, expired_since_last_entry
 from handoff.formats.entry import LEADS, Entry
 from handoff.formats.handoff_file import Handoff
@@ -33,6 +34,8 @@ class Status(NamedTuple):
     warnings: list[str]
     talk: list[str]
     earlier: list[Lesson]
+    private_branch: str  # the current one, where all branches share the memory
+    personal: list[Checked]
     told: str  # what the handoff and the newer entries say already
 
 
@@ -54,6 +57,8 @@ def read_status(memory: Memory, session: Session | None = None) -> Status:
         warnings=warnings_for(memory, session, unrecorded, branches) + _expired(memory, facts),
         talk=unrecorded_talk(memory.project.store, session),
         earlier=earlier_lessons(memory, told, branches),
+        private_branch=memory.project.git.status.branch if memory.project.private_folder else "",
+        personal=personal_facts(memory.project),
         told=told,
     )
 

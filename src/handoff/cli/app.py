@@ -34,6 +34,7 @@ class _Grouped(TyperGroup):
 
 def _root(
     context: typer.Context,
+    _folder: Annotated[str | None, typer.Option("-C", metavar="PATH", help="Run as if started in this folder.")] = None,
     version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
 ) -> None:
     """Memory for coding agents, in two Markdown files that git carries."""
@@ -58,6 +59,11 @@ def whole_app() -> typer.Typer:
 
 def run(arguments: list[str]) -> int:
     arguments = [os.fsencode(argument).decode(errors="replace") for argument in arguments]
+    while arguments[:1] == ["-C"] and len(arguments) > 1:
+        _, folder, *arguments = arguments
+        if not os.path.isdir(folder):
+            raise HandoffError(f"there is no folder {folder}", "check the path after -C")
+        os.chdir(folder)
     if arguments and arguments[0] in COMMANDS and "_HANDOFF_COMPLETE" not in os.environ:
         name, *arguments = arguments
         app, program = _with_commands(typer.Typer(add_completion=False, **_SETTINGS), [name]), f"handoff {name}"

@@ -8,7 +8,10 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would be written, and write nothing.")]
 Writer = Annotated[str | None, typer.Option("--agent", metavar="NAME", help="Who is writing; else detected.")]
 SessionId = Annotated[str | None, typer.Option("--session", metavar="ID", help="The agent's session; else detected.")]
-Since = Annotated[str | None, typer.Option("--since", metavar="WHEN", help="From this date (2026-03-01) or age (7d).")]
+Since = Annotated[
+    str | None,
+    typer.Option("--since", metavar="WHEN", help="From this date (2026-03-01), age (7d) or period (monday)."),
+]
 Until = Annotated[str | None, typer.Option("--until", metavar="WHEN", help="Up to this date or age.")]
 ByAgent = Annotated[str | None, typer.Option("--agent", metavar="NAME", help="Only this agent's entries.")]
 OnBranch = Annotated[str | None, typer.Option("--branch", metavar="NAME", help="Only entries from this branch.")]
@@ -17,3 +20,6 @@ FactId = Annotated[str, typer.Argument(metavar="ID", help="The fact's id, from `
 Cites = Annotated[
     list[str] | None, typer.Option("--cite", metavar="PATH[:A[-B]]", help="Code that it rests on. Repeatable.")
 ]
+
+
+AllRepos = Annotated[bool, typer.Option("--all-repos", help="Read all the repositories in which you use handoff.")]

@@ -59,6 +59,9 @@ def show_status(status: "Status", lessons: list[str]) -> None:
         _show_facts(sorted(status.facts, key=lambda item: item.is_live)[:_FACTS_SHOWN], 2)
         if len(status.facts) > _FACTS_SHOWN:
             show(inline(f"…and {len(status.facts) - _FACTS_SHOWN:,} more: `handoff facts`", "dim"), 2)
+    if status.personal:
+        show_heading("About you")
+        _show_facts(status.personal, 2)
     if not (status.entries or status.hand_written):
         show()
         show(inline('Nothing is recorded yet. After some work, run `handoff end "What you did"`.'))

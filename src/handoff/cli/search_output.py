@@ -1,8 +1,9 @@
 """Search hits under their entries: grouped, as whole entries, or as JSON."""
 
+from collections import Counter
 from typing import TYPE_CHECKING
 
-from handoff.answers import found_lines, log_entry
+from handoff.answers import LogEntry, Match, found_lines, log_entry
 from handoff.cli import output, views
 from handoff.cli.screens import entry_heading
 from handoff.cli.terminal import grid, plain, show
@@ -15,12 +16,32 @@ if TYPE_CHECKING:
     from rich.text import Text
 
 
-def print_by_entry(search: Search, before: int, after: int, whole: bool, as_json: bool) -> None:
-    if as_json and whole:
-        output.say_json([log_entry(entry) for entry, _ in search.by_entry() if entry])
-    elif as_json:
-        output.say_json(found_lines(search, before, after))
-    else:
+def print_counts(searches: list[Search], only_names: bool) -> None:
+    for search in searches:
+        memory = search.memory
+        counts = Counter(memory.locate(line).path for line in search.hits)
+        for path, hits in (counts if counts or only_names else {memory.paths.log.name: 0}).items():
+            output.say(path if only_names else f"{path}:{hits}")
+
+
+def print_json(searches: list[Search], before: int, after: int, whole: bool, with_repository: bool) -> None:
+    def items(search: Search) -> list[LogEntry] | list[Match]:
+        return (
+            [log_entry(entry) for entry, _ in search.by_entry() if entry]
+            if whole
+            else found_lines(search, before, after)
+        )
+
+    roots = (
+        (search, str(search.memory.project.root) if with_repository else None) for search in searches if search.hits
+    )
+    output.say_json([item._replace(repository=root) for search, root in roots for item in items(search)])
+
+
+def print_by_entry(searches: list[Search], before: int, after: int, whole: bool, with_repository: bool) -> None:
+    for number, search in enumerate(searches):
+        if with_repository:
+            output.say("\n" * bool(number) + f"== {search.memory.project.root}")
         for index, (entry, rows) in enumerate(search.by_entry(before, after)):
             if index:
                 output.say("")

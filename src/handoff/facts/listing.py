@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from handoff.errors import HandoffError
 from handoff.facts.ledger import all_facts, standing_facts
 from handoff.facts.past import changed_since
+from handoff.facts.personal import personal_facts
 from handoff.facts.status import EXPIRED, Checked, check_facts
 from handoff.memory.memory import Memory
 
@@ -16,6 +17,7 @@ def list_facts(memory: Memory, paths: Sequence[str] = (), everything: bool = Fal
         raise HandoffError(f"{paths[names.index(None)]} is outside the repository", "name a path inside it")
     checked = check_facts(memory, all_facts(memory) if everything else standing_facts(memory))
     checked = [item for item in checked if everything or item.status != EXPIRED]
+    checked += personal_facts(memory.project, everything)
     for wanted in ([list(filter(None, names))] if names else []) + ([changed_since(memory, diff)] if diff else []):
         checked = [item for item in checked if any(map(item.cites, wanted))]
     return checked

@@ -50,5 +50,5 @@ def changed_since(memory: Memory, revision: str) -> list[str]:
     if not commit:
         raise HandoffError(f"git knows no revision {revision!r}", "name a branch or commit, such as origin/main")
     fork = git.read("merge-base", commit, "HEAD") or commit
-    tracked = git.run("diff", "--name-only", "-z", *PLAIN_DIFF, fork, "--").split("\0")
+    tracked = git.run("diff", "--name-only", "-z", *PLAIN_DIFF, fork, "HEAD", "--").split("\0")
     return [path for path in {*tracked, *dict(git.status.dirty)} if path]

@@ -26,6 +26,7 @@ class Checked(NamedTuple):
     fact: Fact
     status: str
     findings: list[Finding]
+    is_personal: bool = False
 
     @property
     def is_live(self) -> bool:

@@ -11,15 +11,15 @@ from handoff.formats.write import Ending, state_key
 
 def with_ending(entry: Entry, earlier: Effect, ending: Ending, seen: Handoff, written: str) -> tuple[Entry, Effect]:
     """Return an entry and its effect after an `end` that saw this handoff. `written` is the handoff's stored text."""
-    entry, state = _ending_in(entry, Section.STATE, ending.state)
-    entry, goal = _ending_in(entry, Section.GOAL, ending.goal)
+    entry, state = _with_only(entry, Section.STATE, ending.state)
+    entry, goal = _with_only(entry, Section.GOAL, ending.goal)
     states = [key for key in map(state_key, seen.states.values()) if key not in ending.unseen_states]
     replaced = [*(states if ending.state is not None else ()), *[state_key(seen.goal)] * (ending.goal is not None)]
     standing = set(map(state_key, [*seen.states.values(), seen.goal]))
     # What an earlier write to this entry set, and someone has replaced since, must not come back.
-    if ending.state is None and not standing.isdisjoint(_keys_from(entry, Section.STATE)):
+    if ending.state is None and state_key(entry.body(Section.STATE)) in standing:
         state = list(earlier.state)
-    if ending.goal is None and not standing.isdisjoint(_keys_from(entry, Section.GOAL)):
+    if ending.goal is None and state_key(entry.body(Section.GOAL)) in standing:
         goal = list(earlier.goal)
     edited = [seen.last] if ending.last is not None and seen.is_edited("last") else []
     took = [*seen.other, *seen.ticked, *edited] if seen.is_ours else [written]
@@ -33,20 +33,14 @@ def with_ending(entry: Entry, earlier: Effect, ending: Ending, seen: Handoff, wr
     return entry, _with_tasks(effect, entry, ending, seen)
 
 
-def _ending_in(entry: Entry, section: Section, text: str | None) -> tuple[Entry, list[str]]:
-    """Return the entry with a section that ends in this text, and the number of paragraphs above the text."""
+def _with_only(entry: Entry, section: Section, text: str | None) -> tuple[Entry, list[str]]:
+    """Return the entry with nothing but this text in a section, and the word that says so. Older text is kept below."""
     if not text:
         return entry, []
-    if not f"\n\n{entry.body(section)}".endswith(f"\n\n{text}"):
-        moment = datetime.fromisoformat(entry.date or "")
-        entry = entry.written(moment, entry.title, entry.byline, entry.marks, {section: [text]})
-    return entry, [str(entry.body(section).count("\n\n") - text.count("\n\n"))]
-
-
-def _keys_from(entry: Entry, section: Section) -> list[str]:
-    """Return the key of each text that the section may end in."""
-    paragraphs = entry.body(section).split("\n\n")
-    return [state_key("\n\n".join(paragraphs[start:])) for start in range(min(len(paragraphs), 200))]
+    older = entry.body(section).removesuffix(text).strip()
+    additions = {section: [text], Section.KEPT: [f"An earlier {section}:", older] if older else []}
+    moment = datetime.fromisoformat(entry.date or "")
+    return entry.without(section).written(moment, entry.title, entry.byline, entry.marks, additions), ["1"]
 
 
 def _with_tasks(effect: Effect, entry: Entry, ending: Ending, seen: Handoff) -> Effect:

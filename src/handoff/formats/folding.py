@@ -3,10 +3,11 @@
 from collections.abc import Callable
 
 from handoff.formats import states
-from handoff.formats.entry import Entry, Section
+from handoff.formats.entry import Entry
 from handoff.formats.handoff_file import Handoff
 from handoff.formats.last_session import digest_of, with_work_from_git
-from handoff.formats.marks import Kind
+from handoff.formats.marks import HAND_WRITTEN, Kind
+from handoff.formats.placeholders import is_placeholder
 from handoff.formats.task_names import TaskList, key_of, keys_of, task_key
 from handoff.formats.waiting import Waiting
 from handoff.formats.write import state_key
@@ -60,9 +61,10 @@ def _with_states(handoff: Handoff, stored: Handoff, waiting: list[Waiting]) -> H
     texts = stored.states
     for item in waiting:
         texts = {label: text for label, text in texts.items() if state_key(text) not in item.effect.replaces}
-        if text := item.text_of(Section.STATE, item.effect.state):
+        if (text := item.state) and not is_placeholder(text):
             who = item.entry.byline
-            label = states.label_of(who.branch, markdown.unescape_inline(who.author or who.agent))
+            name = markdown.unescape_inline(who.author or who.agent)
+            label = states.BY_HAND if item.entry.kind == HAND_WRITTEN else states.label_of(who.branch, name)
             texts = {other: said for other, said in texts.items() if state_key(said) != state_key(text)}
             texts = {f"{label[:-1]}, {item.entry.id})" if label in texts else label: text} | texts
     is_edited = stored.is_edited("state") and any(text in stored.states.values() for text in texts.values())
@@ -73,7 +75,7 @@ def _with_states(handoff: Handoff, stored: Handoff, waiting: list[Waiting]) -> H
 def _with_goal(handoff: Handoff, waiting: list[Waiting], stored_at: float) -> Handoff:
     """The newest Goal holds, but only a session that saw it replaces one that was written by hand."""
     for item in waiting:
-        goal = item.text_of(Section.GOAL, item.effect.goal)
+        goal = item.goal
         may_replace = not handoff.goal or (not handoff.is_edited("goal") and item.order >= stored_at)
         if (handoff.goal and state_key(handoff.goal) in item.effect.replaces) or (goal and may_replace):
             handoff = handoff.with_text("goal", goal)
@@ -84,6 +86,8 @@ def _with_tasks(handoff: Handoff, waiting: list[Waiting]) -> Handoff:
     tasks = _Tasks(handoff)
     for item in waiting:
         tasks.apply(item)
+    ticked = TaskList(handoff.ticked)
+    tasks.open = [task for task in tasks.open if not ticked.same(task)]
     new = handoff.with_tasks(tasks.open, tasks.added, [])
     keys = set(map(key_of, tasks.open))
     hashes = {
@@ -113,14 +117,14 @@ class _Tasks:
     def apply(self, item: Waiting) -> None:
         if not item.effect.order:
             return
-        listed = {key_of(task): task for task in item.entry.items(Section.NEXT)}
+        listed = {key_of(task): task for task in item.added if not is_placeholder(task)}
         wordings = {word[5:] for word in item.effect.rewords}
         for task in (task for key, task in listed.items() if key not in wordings):
             self._add(task, item)
         for word in item.effect.rewords:
             self._reword(word[:5], listed.get(word[5:]))
         reopened = {task_key(listed[key]) for key in item.effect.reopens if key in listed}
-        for task in item.entry.items(Section.CLOSED):
+        for task in item.closed:
             if task_key(task) not in reopened:
                 self._close(task, item)
         places = {key: place for place, key in enumerate(item.effect.first)}

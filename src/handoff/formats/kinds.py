@@ -7,3 +7,8 @@ NAMES = {DEAD_END: "Dead end", DECISION: "Decision"}
 
 
 DONE = "done"  # work that may have overturned a decision, and is only ever told together with that
+
+
+def from_branch(branch: str, here: str) -> str:
+    """Return the mark for a line of a private memory, which all branches share, that was written on another."""
+    return f" (on branch {branch[:60]})" if branch and here and branch != here else ""

@@ -18,6 +18,7 @@ from handoff.text.dates import instant, timestamp_of
 from handoff.text.ids import make_id
 
 _WORD = r" w\.\w+=\S*"
+_TICK = r"^\[[xX]\] "
 _DATE = r"(20\d\d)[-./](\d\d)[-./](\d\d)(?:[ T](\d\d:\d\d)(?::\d\d)?(?: ?([+-]\d\d:\d\d))?)?"
 
 
@@ -26,7 +27,7 @@ class Effect(NamedTuple):
 
     order: Sequence[str] = ()  # its time, or later if its session had seen a later one
     last: Sequence[str] = ()  # the entries that Last session tells of, or "-" to leave that; none for no `end`
-    state: Sequence[str] = ()  # how many paragraphs of its State section are outdated; none to set no State
+    state: Sequence[str] = ()  # "1" if its State section is a new State
     goal: Sequence[str] = ()  # the same for its Goal
     replaces: Sequence[str] = ()  # the keys of the States and the Goal that its session saw and replaced
     reopens: Sequence[str] = ()  # the keys of the tasks that it adds although it saw them closed
@@ -47,8 +48,22 @@ class Waiting(NamedTuple):
     def order(self) -> int:
         return _number(self.effect.order) or int(timestamp_of(self.entry.date))
 
-    def text_of(self, section: Section, outdated: Sequence[str]) -> str:
-        return "\n\n".join(self.entry.body(section).split("\n\n")[_number(outdated) :]) if outdated else ""
+    @property
+    def state(self) -> str:
+        return self.entry.body(Section.STATE).strip() if self.effect.state else ""
+
+    @property
+    def goal(self) -> str:
+        return self.entry.body(Section.GOAL).strip() if self.effect.goal else ""
+
+    @property
+    def added(self) -> list[str]:
+        return [task.removeprefix("[ ] ") for task in self.entry.items(Section.NEXT) if not re.match(_TICK, task)]
+
+    @property
+    def closed(self) -> list[str]:
+        ticked = [task for task in self.entry.items(Section.NEXT) if re.match(_TICK, task)]
+        return [re.sub(_TICK, "", task) for task in self.entry.items(Section.CLOSED) + ticked]
 
 
 def _number(words: Sequence[str]) -> int:
@@ -101,11 +116,17 @@ def _written_by_hand(name: str, text: str) -> Waiting:
         date = ""
     title = re.sub(rf"^\[?{_DATE}\]?[\s:—–-]*", "", title) if date else title
     body = [line if number in fenced else _demoted(line) for number, line in enumerate(lines)]
-    words = {"id": make_id(" ".join([stem, *text.split()]).encode()), "kind": HAND_WRITTEN}
+    words = {"id": make_id(" ".join([stem, *re.findall(r"[^\W_]+", text)]).encode()), "kind": HAND_WRITTEN}
     head = ["## " + " — ".join(filter(None, (date, title))), "", hidden_comment(words), *[""] * (not has_heading)]
     source = "\n".join(head + body[has_heading:])
     log = Worklog(source.encode())
-    return Waiting(name, log.read(log.spans[0]), Effect(), text=source, lines_added=len(head) - has_heading - blank)
+    return Waiting(
+        name,
+        log.read(log.spans[0]),
+        Effect(order=["0"], state=["1"]),
+        text=source,
+        lines_added=len(head) - has_heading - blank,
+    )
 
 
 def _demoted(line: str) -> str:

@@ -15,12 +15,17 @@ def note_origin(project: Project) -> None:
     """Note where history stands at the first `init`. Other clones work it out from the commit with the block."""
     git = project.git
     tips = git.read("for-each-ref", "--count=500", "--sort=-committerdate", "--format=%(objectname)").split()
+    if project.private_folder:
+        # There is no commit to work it out from, and the store is one worktree's.
+        (project.private_folder / _NOTE).write_text("\n".join([git.status.head, *tips]), encoding="ascii")
     project.store.save(_NOTE, {"head": git.status.head, "tips": tips})
 
 
 def origin(memory: Memory) -> list[str]:
     """Return commits that, with all behind them, are older than the tool's use here."""
     git = memory.project.git
+    if (folder := memory.project.private_folder) and (folder / _NOTE).exists():
+        return (folder / _NOTE).read_text(encoding="ascii").split()
     note = memory.project.store.load(_NOTE)
     if not note and not memory.overview.accounts:
         handoff = memory.handoff

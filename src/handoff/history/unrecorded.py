@@ -61,6 +61,8 @@ def find_unrecorded(memory: Memory) -> Unrecorded:
     if git.status.head:
         key = repr((git.status.head, git.identity, accounts)) + "".join(git.shallow_commits)
         found = _COMMITS.get(memory.project.store, key, lambda: _unrecorded_commits(memory))
+    # Others know nothing of a private memory.
+    found = found._replace(others=0) if memory.project.private_folder else found
     # In the middle of a merge, the tree holds the other side's work.
     if dirty := {} if git.is_merging or git.status.unmerged else dirty_work(memory):
         change_of = cache(lambda path: current_change(memory.project, path, dirty[path]))

@@ -9,7 +9,7 @@ from handoff.agents.base import Agent, Payload
 from handoff.errors import HandoffError
 from handoff.hooks import hook_log
 from handoff.hooks.guard import logging_errors, project_in_use
-from handoff.memory.paths import LeftOut
+from handoff.memory.paths import LeftOut, find_paths
 from handoff.project.files import MEGABYTE
 from handoff.project.git import GitFailed
 from handoff.project.project import Project
@@ -84,6 +84,10 @@ def _serve(project: Project, agent: Agent, event: Event) -> str:
         raise HandoffError(f"there is no event {event.name!r}", "run `handoff init`")
     if event.session != PROBE_SESSION:
         hook_log.note_fired(store, f"{agent.name} {event.name}")
+    if project.private_folder and find_paths(project).waiting.path.exists():
+        from handoff.hooks.private import store_what_waits
+
+        store_what_waits(project)
     before = None if event.is_subagent else _session_before(store, agent, event, now)
     if before is None:
         return ""

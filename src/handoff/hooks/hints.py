@@ -27,7 +27,10 @@ def hint_for(project: Project, session: Session, event: Event, room: int) -> str
     room = min(room, _HINT_BYTES, _SESSION_BYTES - session.hint_bytes)
     names = [name for path in event.paths if (name := project.name_of(path)) and (project.root / name).is_file()]
     opening = _OPENING.format(f" about {clip(listing(names, 2), 120)}" if names else "")
-    chosen = _chosen(_candidates(project, event, names), session, room - size(opening)) if room > 200 else {}
+    groups = _candidates(project, event, names) if room > 200 else []
+    chosen = _chosen(
+        groups, session, room - size(opening), project.git.status.branch if groups and project.private_folder else ""
+    )
     if event.name == FILE:
         with project.store.path(note_name(event.session)).open("a", encoding="utf-8") as handled:
             handled.writelines(f"{path}\n" for path in event.paths if size(path) < 1000)
@@ -67,7 +70,7 @@ def _from_index(project: Project, connection: sqlite3.Connection, event: Event, 
     return [] if _is_off(project) else checked_hints(project, connection, prompt, names if event.name == FILE else None)
 
 
-def _chosen(groups: list[list[Hint]], session: Session, room: int) -> dict[str, str]:
+def _chosen(groups: list[list[Hint]], session: Session, room: int, private_branch: str) -> dict[str, str]:
     """Return the lines to say, by their keys: those that fit, and that the session has not been told."""
 
     def is_new(hint: Hint) -> bool:
@@ -76,7 +79,7 @@ def _chosen(groups: list[list[Hint]], session: Session, room: int) -> dict[str, 
 
     chosen: dict[str, str] = {}
     for group in (group for group in groups if is_new(group[-1])):
-        lines = chosen | {hint.key: hint.line(_ITEM_BYTES) for hint in group if is_new(hint)}
+        lines = chosen | {hint.key: hint.line(_ITEM_BYTES, private_branch) for hint in group if is_new(hint)}
         if len(lines) <= _MOST_ITEMS and sum(size(line) + 1 for line in lines.values()) <= room:
             chosen = lines
     return chosen

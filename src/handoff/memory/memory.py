@@ -23,6 +23,7 @@ from handoff.memory.waiting_folder import Folder, Spliced, read_folder, spliced
 from handoff.project import files
 from handoff.project.cache import Cache
 from handoff.project.files import MEGABYTE, ChangedMeanwhile, TextFile
+from handoff.project.lock import may_write_in
 from handoff.project.project import Project
 from handoff.project.stamps import stamp_of
 from handoff.project.templates import template
@@ -75,7 +76,7 @@ class Memory:
         project.git.unwatched = self.paths.log.git_name
 
     def reopened(self) -> "Memory":
-        return Memory(Project(self.project.folder), self.paths)
+        return Memory(Project(self.project.folder, root=self.project.root), self.paths)
 
     @cached_property
     def owns(self) -> Callable[[str], bool]:
@@ -252,11 +253,17 @@ class Memory:
     def is_open(self, entry: Entry) -> bool:
         """Return whether a write may add to this entry, which it may until the entry is committed."""
         waiting = self._waiting(entry.id)
-        if waiting or self.project.config.pull_requests:
+        if waiting or self.leaves_writes_waiting:
             return waiting is not None and self.project.git.file_at("HEAD", waiting.name) is None
         mark = self._log_file.form._replace(has_bom=False).encode(f"handoff id={entry.id}".encode())
         name = self.paths.log.git_name
         return not name or mark not in (self.project.git.file_at("HEAD", name) or b"")
+
+    @cached_property
+    def leaves_writes_waiting(self) -> bool:
+        """True for pull requests, and for a private memory that a sandbox does not let us write."""
+        folder = self.project.private_folder
+        return not may_write_in(folder) if folder else self.project.config.pull_requests
 
     def _waiting(self, entry_id: str) -> Waiting | None:
         return next((item for item in self._folder.waiting if item.entry.id == entry_id), None)

@@ -14,6 +14,7 @@ from handoff.project.config import CONFIG_NAME, INSTRUCTION_NAMES, is_usual_name
 from handoff.project.git import literal
 from handoff.project.project import Project
 from handoff.project.stamps import stamp_of
+from handoff.project.store import STORE_NAME
 from handoff.text.ids import make_id
 
 WAITING_NAME = "worklog.d"
@@ -33,15 +34,11 @@ class Place(NamedTuple):
 class Paths(NamedTuple):
     handoff: Place
     log: Place
+    waiting: Place  # the folder where entries wait to be collected; its own name is never resolved
 
     @property
-    def waiting(self) -> Place:
-        """The folder beside the log where entries wait to be collected. Its own name is never resolved."""
-        path, name, git_name = self.log
-        folder = git_name and posixpath.join(posixpath.dirname(git_name), WAITING_NAME)
-        return Place(
-            path.with_name(WAITING_NAME), folder or posixpath.join(posixpath.dirname(name), WAITING_NAME), folder
-        )
+    def both(self) -> tuple[Place, Place]:
+        return self.handoff, self.log
 
     def is_waiting(self, git_name: str) -> bool:
         return git_name.startswith(f"{self.waiting.git_name}/")
@@ -53,17 +50,22 @@ class Paths(NamedTuple):
 
     @property
     def exist(self) -> bool:
-        return any(place.path.exists() for place in self)
+        return any(place.path.exists() for place in self.both)
 
     @property
     def git_names(self) -> list[str]:
-        return [place.git_name for place in self if place.git_name]
+        return [place.git_name for place in self.both if place.git_name]
 
 
 def find_paths(project: Project) -> Paths:
     """Return where the config puts the two files, and refuse places that a clone must not choose."""
-    paths = Paths(_place(project, project.config.handoff), _place(project, project.config.worklog))
-    names = {place.path.name.upper() for place in paths}
+    if folder := project.private_folder:
+        handoff, log = (Place(folder / posixpath.basename(name), name) for name in project.config[:2])
+        return Paths(handoff, log, Place(project.store.folder / WAITING_NAME, f"{STORE_NAME}/{WAITING_NAME}"))
+    log = _place(project, project.config.worklog)
+    beside = posixpath.join(posixpath.dirname(log.git_name), WAITING_NAME)
+    paths = Paths(_place(project, project.config.handoff), log, Place(log.path.with_name(WAITING_NAME), beside, beside))
+    names = {place.path.name.upper() for place in paths.both}
     if paths.handoff.path == paths.log.path or names & {name.upper() for name in INSTRUCTION_NAMES}:
         raise HandoffError(
             "the handoff and the log must be two files, and neither an instruction file",
@@ -113,8 +115,7 @@ class LeftOut(HandoffError):
 
 def refuse_if_left_out(project: Project, paths: Paths) -> None:
     """Raise rather than read no history, or start an empty one over the tracked one."""
-    places = [*paths, paths.waiting]
-    missing = [place.git_name for place in places if place.git_name and not os.path.lexists(place.path)]
+    missing = [place.git_name for place in paths if place.git_name and not os.path.lexists(place.path)]
     if left_out := project.git.left_out_by_sparse_checkout(missing):
         folder = posixpath.dirname(left_out[0]) or f"/{left_out[0]}"
         raise LeftOut(f"{left_out[0]} is outside the sparse checkout", f"run `git sparse-checkout add {folder}`")

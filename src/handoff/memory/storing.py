@@ -46,7 +46,7 @@ def _folded_handoff(memory: Memory, facts: list[str] | None) -> bytes:
 
 def commit(memory: Memory, write: Write, facts: list[str] | None) -> Memory:
     """Store a write, and return the memory as it then is."""
-    if memory.project.config.pull_requests:
+    if memory.leaves_writes_waiting:
         _leave_waiting(memory, write, has_logged_facts=facts is not None)
         return Memory(memory.project, memory.paths)
     stored, newest = memory.stored_files(), write.entries[0]

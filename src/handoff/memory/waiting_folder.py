@@ -33,7 +33,9 @@ def read_folder(place: Place, log: bytes, encoding: str) -> Folder:
     if place.path.is_symlink() or not place.path.is_dir():
         return Folder([], {}, [f"{place.name} is not a plain folder, so it is not read; move it out of the way"])
     names = sorted(name for name in os.listdir(place.path) if not name.startswith(".") and not name.endswith("~"))
-    logged = set(re.findall(rb"<!-- handoff id=(\w+)", log)) if names else set()
+    logged = (
+        {found[1].decode(): found.start() for found in re.finditer(rb"<!-- handoff id=(\w+)", log)} if names else {}
+    )
     found: dict[str, Waiting] = {}
     for name in names:
         try:
@@ -41,12 +43,23 @@ def read_folder(place: Place, log: bytes, encoding: str) -> Folder:
             item = parse_waiting(file.name, file.data)
             if (twin := found.setdefault(item.entry.id, item)).text != item.text:
                 raise HandoffError(f"{file.name} has the same id as {twin.name}", "delete the one that is outdated")
+            if item.entry.id in logged and not _is_all_in(log, logged[item.entry.id], item):
+                problem = f"{file.name} has the id of an entry in the log, and other text"
+                raise HandoffError(problem, "delete the file if it is outdated, or else its hidden comment")
             folder.files[file.name] = file
         except (HandoffError, OSError) as error:
-            problem = error if isinstance(error, HandoffError) else from_system(error)
-            folder.problems.append(displayed(f"A waiting file is not read: {problem}", 400))
-    new = (item for item in found.values() if item.entry.id.encode() not in logged)
+            cause = error if isinstance(error, HandoffError) else from_system(error)
+            folder.problems.append(displayed(f"A waiting file is not read: {cause}", 400))
+    new = (item for item in found.values() if item.entry.id not in logged)
     return folder._replace(waiting=sorted(new, key=lambda item: (item.order, item.entry.id)))
+
+
+def _is_all_in(log: bytes, at: int, item: Waiting) -> bool:
+    """Return whether the entry whose hidden comment is at this offset has every word of a waiting one."""
+    start = max(log.rfind(b"## ", 0, at), 0)
+    end = log.find(b"<!-- handoff id=", at + 1)
+    logged = log[max(start - 2000, 0) : end if end > 0 else at + 4 * len(item.text.encode())].decode(errors="replace")
+    return set(re.findall(r"[^\W_]+", item.text)) <= set(re.findall(r"[^\W_]+", logged))
 
 
 def _read_file(place: Place, name: str, encoding: str) -> TextFile:

@@ -4,12 +4,14 @@ import os
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
 
 from handoff.errors import HandoffError
+from handoff.project.files import is_writable
 from handoff.project.store import Store
 
-_PATIENCE_SECONDS = 20.0
+PATIENCE_SECONDS = 20.0
 
 # The filelock package does this too, but importing it costs more than a whole hook.
 if sys.platform == "win32":
@@ -26,9 +28,30 @@ else:
 
 
 @contextmanager
-def locked(store: Store, patience: float = _PATIENCE_SECONDS, name: str = "lock") -> Iterator[None]:
+def locked(store: Store, patience: float = PATIENCE_SECONDS, name: str = "lock") -> Iterator[None]:
     """Hold a lock. Give up once a single holder has kept it for `patience` seconds; a moving queue is waited for."""
-    path = store.path(name)
+    with _holding(store.path(name), patience):
+        yield
+
+
+def may_write_in(folder: Path) -> bool:
+    """Find out by trying, as a sandbox does not show in the folder's mode."""
+    try:
+        os.close(os.open(folder / "lock", os.O_RDWR | os.O_CREAT, 0o666))
+    except OSError:
+        return False
+    return is_writable(folder)
+
+
+@contextmanager
+def locked_for_all_worktrees(folder: Path | None, patience: float = PATIENCE_SECONDS) -> Iterator[None]:
+    """Hold the lock of a private memory, if there is one and it may be written."""
+    with _holding(folder / "lock", patience) if folder and may_write_in(folder) else nullcontext():
+        yield
+
+
+@contextmanager
+def _holding(path: Path, patience: float) -> Iterator[None]:
     turn, deadline = 0, 0.0
     while True:
         descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)

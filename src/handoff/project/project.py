@@ -7,7 +7,7 @@ from pathlib import Path
 
 from handoff.errors import HandoffError
 from handoff.project import clock, files
-from handoff.project.config import CONFIG_NAME, HANDOFF_NAME, WORKLOG_NAME, load_config
+from handoff.project.config import CONFIG_NAME, HANDOFF_NAME, WORKLOG_NAME, Config, load_config
 from handoff.project.git import Git
 from handoff.project.store import Store
 
@@ -17,14 +17,22 @@ _MARKERS = (CONFIG_NAME, HANDOFF_NAME, WORKLOG_NAME)
 class Project:
     """One look at a repository. It keeps git's answers and the time, so each operation makes its own."""
 
-    def __init__(self, folder: Path, chosen: dict[str, object] | None = None) -> None:
+    def __init__(self, folder: Path, chosen: dict[str, object] | None = None, root: Path | None = None) -> None:
         self.folder = Path(os.path.realpath(folder))  # where the user stands
         # `init` and `uninstall` pass `chosen`, and act on the very repository in which they are run.
-        self.root = find_root(self.folder) if chosen is None else _nearest_root(self.folder)
+        self.root = root or (find_root(self.folder) if chosen is None else _nearest_root(self.folder))
         self.chosen = chosen or {}  # settings that `init` was given, and has yet to write
-        self.config = load_config(self.root, chosen)
         self.git = Git(self.root)
+        self.private_folder = _private_folder(self.git, is_wanted=bool(self.chosen.get("local")))
+        # A private memory takes no setting from the repository, which is someone else's.
+        self.config = (
+            self._private_config(self.private_folder) if self.private_folder else load_config(self.root, chosen)
+        )
         self.store = Store(self.root, self.git)
+
+    def _private_config(self, folder: Path) -> Config:
+        place = self.relative(folder) if folder.is_relative_to(self.root) else folder.as_posix()
+        return Config(f"{place}/{HANDOFF_NAME}", f"{place}/{WORKLOG_NAME}")
 
     @cached_property
     def now(self) -> datetime:
@@ -46,6 +54,12 @@ class Project:
         return path
 
 
+def _private_folder(git: Git, is_wanted: bool = False) -> Path | None:
+    """Return where `init --local` keeps the two files: all worktrees share it, and `git clean` spares it."""
+    folder = git.common_directory / "handoff" if git.exists else None
+    return Path(os.path.realpath(folder)) if folder and (is_wanted or folder.is_dir()) else None
+
+
 def find_root(start: Path) -> Path:
     """Return the repository's root. A submodule without a memory of its own belongs to the one around it."""
     nearest = root = _nearest_root(start)
@@ -60,7 +74,7 @@ def _is_submodule(root: Path) -> bool:
 
 
 def _has_memory(root: Path) -> bool:
-    return any(os.path.lexists(root / name) for name in _MARKERS)
+    return any(os.path.lexists(root / name) for name in _MARKERS) or bool(_private_folder(Git(root)))
 
 
 def _nearest_root(start: Path) -> Path:

@@ -32,7 +32,7 @@ def commit_memory(memory: Memory, title: str) -> str:
 def risks_of_loss(memory: Memory) -> list[str]:
     """Return a warning if an entry that is left uncommitted here is likely to be lost."""
     git = memory.project.git
-    if not git.exists:
+    if not git.exists or memory.project.private_folder:
         return []
     if git.is_rebasing or git.is_merging:
         command = "rebase" if git.is_rebasing else "merge or pick"

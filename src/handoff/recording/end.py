@@ -13,6 +13,7 @@ from handoff.formats.write import state_key
 from handoff.history.unrecorded import Unrecorded
 from handoff.history.wording import in_brief
 from handoff.memory.memory import Memory
+from handoff.project import repositories
 from handoff.recording.amending import keys_in
 from handoff.recording.attribution import Attribution, attribute
 from handoff.recording.end_plan import EndPlan, plan_end, summary_key
@@ -78,6 +79,7 @@ def _end(writer: Writer, summary: Summary, dry_run: bool) -> Ended:
     # Both files are written by now, so a full disk here must not be reported as a failed `end`.
     with suppress(OSError, HandoffError):
         if ended.id and not dry_run:
+            repositories.add(writer.memory.project)
             registry.note_end(writer.memory.project.store, writer.session)
         if writer.session and not dry_run:
             _close(writer, writer.session, ended.closed, summary, work.left_out)

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from handoff.errors import HandoffError
 from handoff.facts.fact_writer import FactWriter
-from handoff.facts.ledger import Fact, find_fact
+from handoff.facts.ledger import Fact, all_facts, find_fact
+from handoff.facts.personal import personal_facts, personal_memory
 from handoff.facts.status import Checked, check_facts
 from handoff.formats import fact_line
 from handoff.formats.entry import FACTS_TITLE, Section
@@ -13,6 +14,7 @@ from handoff.formats.fact_line import FactLine
 from handoff.formats.marks import Kind
 from handoff.formats.write import Write
 from handoff.memory.memory import Memory
+from handoff.project.user_data import data_folder
 from handoff.recording.redaction import report_redaction, safe
 from handoff.recording.writer import Writer, required, store, with_writer
 from handoff.sessions.session import Caller
@@ -61,6 +63,15 @@ def remember(memory: Memory, caller: Caller, new: NewFact) -> Recorded:
     return _record(memory, caller, decide)
 
 
+def remember_personal(caller: Caller, new: NewFact) -> Recorded:
+    if new.places:
+        raise HandoffError("a personal fact cites no code", "leave out --cite or --personal")
+    memory = personal_memory(data_folder())
+    memory.project.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+    item, remarks = remember(memory, Caller(caller.agent), new._replace(pinned=True))
+    return Recorded(item._replace(is_personal=True), remarks)
+
+
 def confirm(memory: Memory, caller: Caller, typed: str, places: list[str]) -> Recorded:
     def decide(facts: FactWriter) -> FactLine:
         fact = facts.find(typed)
@@ -77,6 +88,9 @@ def forget(memory: Memory, caller: Caller, typed: str) -> Recorded:
         fact = facts.find(typed)
         return fact if fact.retired else FactLine(fact_line.FORGOT, fact.id, fact.text)
 
+    is_shared = any(name.startswith(typed) for fact in all_facts(memory) for name in (fact.id, *fact.aliases))
+    if not is_shared and any(item.fact.id.startswith(typed) for item in personal_facts(memory.project, True)):
+        memory, caller = personal_memory(data_folder()), Caller(caller.agent)
     return _record(memory, caller, decide)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from handoff.errors import HandoffError
+from handoff.errors import CLOSE_IT, HandoffError, may_be_held_open
 from handoff.formats.saved_summary import Saved, parse_saved, render_saved
 from handoff.formats.summary import Summary
 from handoff.formats.summary_reader import parse_summary
@@ -35,7 +35,7 @@ def keeping_summary(root: Path, caller: Caller, flags: Summary, text: str, enabl
             error = HandoffError("interrupted", "try again")
         elif not isinstance(error, HandoffError):
             reason = error.strerror if isinstance(error, OSError) else repr(error)
-            error = HandoffError(f"could not write: {reason}", "mend that")
+            error = HandoffError(f"could not write: {reason}", CLOSE_IT if may_be_held_open(error) else "mend that")
         try:
             summary, caller = understood(caller, flags, text)
         except Exception:

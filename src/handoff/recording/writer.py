@@ -15,7 +15,7 @@ from handoff.history.marking import author_key
 from handoff.memory import storing
 from handoff.memory.memory import Memory
 from handoff.project.files import ChangedMeanwhile
-from handoff.project.lock import locked
+from handoff.project.lock import PATIENCE_SECONDS, locked, locked_for_all_worktrees
 from handoff.recording.redaction import safe
 from handoff.sessions import registry
 from handoff.sessions.session import Caller, Session
@@ -48,9 +48,15 @@ class Stored(NamedTuple):
     facts: list[Fact]
 
 
-def with_writer(memory: Memory, caller: Caller, act: Callable[[Writer], T], dry_run: bool = False) -> T:
+def with_writer(
+    memory: Memory,
+    caller: Caller,
+    act: Callable[[Writer], T],
+    dry_run: bool = False,
+    patience: float = PATIENCE_SECONDS,
+) -> T:
     """Run `act` under the lock, and again if an editor that knows no lock gets in between."""
-    with locked(memory.project.store):
+    with locked(memory.project.store, patience), locked_for_all_worktrees(memory.project.private_folder, patience):
         remarks = [] if dry_run else storing.finish_interrupted(memory.reopened())
         for _ in range(_ATTEMPTS - 1):
             with suppress(ChangedMeanwhile):

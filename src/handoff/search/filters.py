@@ -9,6 +9,7 @@ from handoff.errors import HandoffError
 from handoff.formats.entry import Byline, Entry
 from handoff.memory.memory import Memory
 from handoff.project import clock
+from handoff.search.periods import Period, split_period
 from handoff.text.dates import instant
 
 _HOURS = {"h": 1, "d": 24, "w": 24 * 7, "m": 24 * 30, "y": 24 * 365}
@@ -59,7 +60,24 @@ def _bound(option: str, text: str | None) -> str | datetime | None:
     if len(text) > 10 and instant(text):
         moment = datetime.fromisoformat(text)
         return moment if moment.tzinfo else moment.replace(tzinfo=clock.now().tzinfo)
-    raise HandoffError(f"{option} cannot read {text!r}", "give a date such as 2026-03-01, or a span such as 7d")
+    if period := _period(text):
+        return (period.first if option == "--since" else period.last).isoformat()
+    raise HandoffError(
+        f"{option} cannot read {text!r}",
+        "give a date such as 2026-03-01, a span such as 7d, or a period such as monday",
+    )
+
+
+def _period(text: str) -> Period | None:
+    """Return the period that a text names and nothing else, if that is one that `recall` knows."""
+    today = clock.now().date()
+    # On a Monday, "monday" is today.
+    for phrase, day in ((text, today), (f"on {text}", today + timedelta(1)), (f"in {text}", today)):
+        period, rest = split_period(phrase, day)
+        if period and rest.strip() in ("", "on", "in", "부터", "까지"):
+            years = (period.in_year(today.year - back) for back in (0, 1))
+            return next(past for past in years if past.first <= today) if period.any_year else period
+    return None
 
 
 def admitted_entries(memory: Memory, wanted: Filter) -> Iterator[Entry]:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from heapq import nlargest
 from typing import NamedTuple
 
-from handoff.formats.kinds import DECISION, FACT, FILES, LESSONS, OTHER, TASK, TITLE
+from handoff.formats.kinds import DECISION, FACT, FILES, LESSONS, OTHER, TASK, TITLE, from_branch
 from handoff.search import index
 from handoff.search.index import PASSAGE_BITS, Found, IndexState
 from handoff.search.matching import may_reverse, may_undo, stem, telling_terms, weight_of
@@ -193,14 +193,16 @@ class Hint(NamedTuple):
     date: str | None
     entry: str
     words: str  # its text without what can change, such as the lines that a fact cites
+    branch: str = ""
 
     @property
     def key(self) -> str:
         return digest(plain_key(self.words), 8)
 
-    def line(self, budget: int) -> str:
-        return f"- {(self.date or 'undated')[:10]} {self.lead}{clip(self.text, budget)} [{self.entry}]"
+    def line(self, budget: int, private_branch: str) -> str:
+        text = clip(self.text, budget) + from_branch(self.branch, private_branch)
+        return f"- {(self.date or 'undated')[:10]} {self.lead}{text} [{self.entry}]"
 
 
 def hint_of(found: Found) -> Hint:
-    return Hint(found.text, found.lead, date=found.date, entry=found.entry, words=found.text)
+    return Hint(found.text, found.lead, date=found.date, entry=found.entry, words=found.text, branch=found.branch)

@@ -48,6 +48,7 @@ class Found(NamedTuple):
     date: str | None
     age: int
     is_hand_written: bool
+    branch: str
 
 
 def state_of(connection: sqlite3.Connection) -> IndexState | None:
@@ -72,6 +73,6 @@ def passages_in(connection: sqlite3.Connection, entry_row: int) -> list[Found]:
 
 
 def _passages(connection: sqlite3.Connection, condition: str) -> list[Found]:
-    statement = f"""SELECT p.*, e.id, e.date, e.age, e.kind IN ('', 'hand-written') FROM passages p
+    statement = f"""SELECT p.*, e.id, e.date, e.age, e.kind IN ('', 'hand-written'), e.branch FROM passages p
         JOIN entries e ON e.row = p.row >> {PASSAGE_BITS} WHERE {condition} ORDER BY p.row"""
     return list(map(Found._make, connection.execute(statement)))

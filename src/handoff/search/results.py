@@ -19,6 +19,8 @@ class Hit(NamedTuple):
     path: str
     line: int
     excerpt: str
+    repository: str | None = None  # these two only across repositories
+    score: float | None = None
 
 
 class Results(NamedTuple):

@@ -21,7 +21,7 @@ from handoff.project.store import RESCUED_PREFIX
 from handoff.sessions import registry
 from handoff.sessions.events import EXIT, FILE
 from handoff.sessions.session import Caller
-from handoff.wiring import driver, hook_managers, setup, teams
+from handoff.wiring import driver, hook_managers, private, setup, teams
 from handoff.wiring.git_hooks import ForeignHook, GitHookPart
 from handoff.wiring.parts import Part, Plan, part_for
 
@@ -59,7 +59,8 @@ def examine(memory: Memory) -> list[Diagnosis]:
         *(_part(memory.project, part, "has the block") for part in setup.instruction_parts(memory.project, agents)),
     ]
     if memory.project.git.exists:
-        findings += [_driver(memory), *_git_hooks(memory, agents)]
+        findings += [] if memory.project.private_folder else [_driver(memory)]
+        findings += _git_hooks(memory, agents)
     findings += _from_the_desktop(program) if program and os.name != "nt" else []
     if teams.may_want_pull_requests(memory):
         findings.append(Diagnosis(NOTE, "team", teams.SUGGESTION))
@@ -89,7 +90,7 @@ def _from_the_desktop(program: str) -> list[Diagnosis]:
 
 def _two_files(memory: Memory) -> Iterator[Diagnosis]:
     readers: list[Callable[[], object]] = [lambda: memory.handoff_text, memory.lines]
-    for (path, name, _), read in zip(memory.paths, readers, strict=True):
+    for (path, name, _), read in zip(memory.paths.both, readers, strict=True):
         try:
             read()
             yield (
@@ -146,7 +147,11 @@ def _history(memory: Memory, hook: str) -> str:
 
 
 def _agent(memory: Memory, agent: Agent, can_run: bool) -> Iterator[Diagnosis]:
-    config = _part(memory.project, part_for(memory.project, agent.hooks()), f"has {agent.title}'s hooks")
+    config = _part(
+        memory.project,
+        part_for(memory.project, private.hook_settings(memory.project, agent)),
+        f"has {agent.title}'s hooks",
+    )
     yield config
     # Only commands that are exactly ours are run: the file came with the clone.
     if config.level == OK and can_run:

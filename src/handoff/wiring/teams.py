@@ -9,7 +9,7 @@ SUGGESTION = "If you merge pull requests on a forge, `handoff init --pull-reques
 def may_want_pull_requests(memory: Memory) -> bool:
     """Return whether the mode is unchosen, though there is a remote and more than one recent author."""
     project, git = memory.project, memory.project.git
-    if project.config.pull_requests or "pull_requests" in read_settings(project.root):
+    if project.private_folder or project.config.pull_requests or "pull_requests" in read_settings(project.root):
         return False
     if not git.status.head or not git.read("remote"):
         return False

@@ -2,9 +2,11 @@
 
 import json
 import re
+from pathlib import Path
 
 from handoff.formats.handoff_file import meta_line
 from handoff.memory.memory import Memory
+from handoff.memory.paths import Place
 from handoff.project.config import CONFIG_NAME, HANDOFF_NAME, WORKLOG_NAME, read_settings
 from handoff.project.project import Project
 from handoff.project.templates import template
@@ -15,9 +17,12 @@ from handoff.wiring.parts import BlockPart, Part
 class NewFilePart(Part):
     """One of the two files. It is made if it is missing, and never changed or removed."""
 
-    def __init__(self, project: Project, name: str, text: str) -> None:
-        super().__init__(project, name)
-        self._text = text
+    def __init__(self, project: Project, place: Place, text: str) -> None:
+        super().__init__(project, place.name)
+        self._path, self._text = place.path, text
+
+    def path(self) -> Path:
+        return self._path
 
     def install(self, text: str | None) -> str | None:
         return self._text if text is None else text
@@ -69,4 +74,4 @@ def missing_files(memory: Memory) -> list[Part]:
         (memory.paths.handoff, template("HANDOFF.md", commit=commit and commit + "\n")),
         (memory.paths.log, template("WORKLOG.md")),
     )
-    return [NewFilePart(memory.project, place.name, text) for place, text in wanted if not place.path.exists()]
+    return [NewFilePart(memory.project, place, text) for place, text in wanted if not place.path.exists()]

@@ -66,7 +66,13 @@ def _details(item: Checked, pasts: list[Past | None]) -> list[tuple[str, str]]:
     """Return lines below the fact, each with its style on a terminal."""
     fact = item.fact
     who = " with ".join(filter(None, (fact.byline.author, fact.byline.agent)))
-    about = [item.findings and item.verdict, fact.kind, fact.pinned and "pinned", who, fact.date and fact.date[:10]]
+    about = [
+        item.findings and item.verdict,
+        fact.kind,
+        "personal" if item.is_personal else fact.pinned and "pinned",
+        who,
+        fact.date and fact.date[:10],
+    ]
     lines = [(" · ".join(str(part) for part in about if part), "dim")]
     lines += [(f"Why: {fact.reason}", "")] if fact.reason else []
     for found, past in zip(item.findings, pasts, strict=False):

@@ -37,13 +37,14 @@ def command(
             help="Write each entry to a file of its own, so that a forge can merge.",
         ),
     ] = None,
+    local: Annotated[bool, typer.Option("--local", help="Keep the memory private, and touch no tracked file.")] = False,
     dry_run: DryRun = False,
 ) -> None:
     """Create or adopt the two files, and wire the repository.
 
     Safe to run again: it upgrades its own parts and touches nothing else. Run it once in each clone.
     """
-    memory = _memory({"handoff": handoff, "worklog": worklog}, pull_requests)
+    memory = _memory({"handoff": handoff, "worklog": worklog}, pull_requests, local)
     adopted = [] if is_initialized(memory.project) else _adopted(memory)
     outcome = install(memory, Choices(tuple(agent or ()), hooks=not no_hooks, allow=allow, mcp=mcp), dry_run)
     for line in adopted:
@@ -51,13 +52,19 @@ def command(
     report(outcome, dry_run, "Everything is in place already.")
 
 
-def _memory(chosen: dict[str, str | None], pull_requests: bool | None) -> Memory:
-    project = Project(Path.cwd(), {})
+def _memory(chosen: dict[str, str | None], pull_requests: bool | None, local: bool) -> Memory:
+    project = Project(Path.cwd(), {"local": local})
     if Path.home().resolve().is_relative_to(project.root):
         problem = f"{project.root} is or holds your home folder, where this would change your agents' own settings"
         raise HandoffError(problem, "run it in a project's folder, after `git init` there")
     if project.git.exists:
         refuse_old_git(project.root)
+    if local or project.private_folder:
+        if not project.git.exists:
+            raise HandoffError("a private memory lives in git's folder, and there is none", "run `git init` first")
+        if pull_requests or any(chosen.values()):
+            raise HandoffError("a private memory has a place of its own", "leave out --pull-requests and the paths")
+        return Memory(Project(project.folder, {"local": True}))
     settings = read_settings(project.root)
     paths = {key: project.name_of(path) or path for key, path in chosen.items() if path}
     for key, path in paths.items():

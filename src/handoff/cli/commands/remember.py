@@ -7,7 +7,8 @@ from handoff.answers import checked_fact
 from handoff.cli import output
 from handoff.cli.options import Cites, Json, SessionId, Writer
 from handoff.memory.memory import open_memory
-from handoff.recording.facts import NewFact, remember
+from handoff.recording.facts import NewFact, remember, remember_personal
+from handoff.sessions.session import Caller
 
 Kind = Literal["convention", "preference", "context", "solution"]
 
@@ -21,6 +22,9 @@ def command(
     replaces: Annotated[
         str, typer.Option("--replaces", metavar="ID", help="Retire this fact.", show_default=False)
     ] = "",
+    personal: Annotated[
+        bool, typer.Option("--personal", help="About you: for all your repositories, and in none.")
+    ] = False,
     agent: Writer = None,
     session: SessionId = None,
     as_json: Json = False,
@@ -29,9 +33,12 @@ def command(
 
     A cited fact lives for as long as the cited code is unchanged. An uncited one expires after 28 days.
     """
-    memory = open_memory()
     new = NewFact(text, tuple(cite or ()), kind=kind or "", reason=reason, pinned=pin, replaces=replaces)
-    item, remarks = remember(memory, identify(memory.project.store, agent, session), new)
+    if personal:
+        item, remarks = remember_personal(Caller(agent or ""), new)
+    else:
+        memory = open_memory()
+        item, remarks = remember(memory, identify(memory.project.store, agent, session), new)
     output.remark_all(remarks)
     if as_json:
         output.say_json(checked_fact(item))

@@ -1,15 +1,16 @@
-from collections import Counter
 from typing import Annotated
 
 import typer
 
 from handoff.cli import output
-from handoff.cli.options import ByAgent, Json, OnBranch, Since, Until
-from handoff.cli.search_output import print_by_entry
+from handoff.cli.options import AllRepos, ByAgent, Json, OnBranch, Since, Until
+from handoff.cli.search_output import print_by_entry, print_counts, print_json
 from handoff.errors import HandoffError
+from handoff.memory.all_repositories import in_each_repository
 from handoff.memory.memory import Memory, open_memory
 from handoff.search.filters import make_filter
 from handoff.search.grep import Query, Search
+from handoff.search.pattern import compile_patterns
 
 Number = int | None
 
@@ -40,6 +41,7 @@ def command(
     until: Until = None,
     agent: ByAgent = None,
     branch: OnBranch = None,
+    all_repos: AllRepos = False,
     as_json: Json = False,
     _habit: Annotated[bool, typer.Option("-E", "-n", "-r", "-H", hidden=True)] = False,
 ) -> int:
@@ -50,38 +52,40 @@ def command(
     """
     if any(number and number < 0 for number in (after, before, context)):
         raise HandoffError("a context cannot be negative", "give a number of lines")
-    memory = open_memory()
-    limit = 1 if (quiet or (only_name and not memory.has_waiting_folder)) and most != 0 else most
-    wanted = make_filter(since, until, agent=agent, branch=branch)
+    memory = None if all_repos else open_memory()
     query = Query(
         _patterns(memory, words or [], regexp or []),
         fixed,
         ignore_case,
         whole_words=whole_words,
         invert=invert,
-        most=limit,
-        filter=wanted,
+        most=1 if quiet and most != 0 else most,
+        filter=make_filter(since, until, agent=agent, branch=branch),
     )
-    search = Search(memory, query)
-    name = memory.paths.log.name
-    output.remark_on_conflict(name, memory.log_conflict())
+    compile_patterns(query.patterns, fixed, ignore_case, whole_words)  # a bad pattern is no repository's fault
+    searches = (
+        [Search(memory, query)] if memory else in_each_repository(lambda each: Search(each, query), output.remark)
+    )
+    found = [search for search in searches if search.hits]
+    for search in searches:
+        output.remark_on_conflict(search.memory.paths.log.name, search.memory.log_conflict())
     around = [next((n for n in (side, context) if n is not None), None) for side in (before, after)]
     if quiet:
-        return int(not search.hits)
+        return int(not found)
     if only_name or only_count:
-        counts = Counter(memory.locate(line).path for line in search.hits) or ({} if only_name else {name: 0})
-        for path, hits in counts.items():
-            output.say(path if only_name else f"{path}:{hits}")
-    elif as_json or entries or (output.is_terminal() if heading is None else heading):
-        print_by_entry(search, around[0] or 0, around[1] or 0, entries, as_json)
-    elif search.hits:
-        output.say("\n".join(search.as_grep_prints(*around)))
-    if not search.hits and (hint := search.hint()):
+        print_counts(searches, only_name)
+    elif as_json:
+        print_json(searches, around[0] or 0, around[1] or 0, entries, all_repos)
+    elif entries or (output.is_terminal() if heading is None else heading):
+        print_by_entry(found, around[0] or 0, around[1] or 0, entries, all_repos)
+    elif found:
+        output.say("\n".join(line for search in found for line in search.as_grep_prints(*around)))
+    if not found and (hint := next(filter(None, map(Search.hint, searches)), "")):
         output.remark(hint)
-    return int(not search.hits)
+    return int(not found)
 
 
-def _patterns(memory: Memory, words: list[str], regexps: list[str]) -> list[str]:
+def _patterns(memory: Memory | None, words: list[str], regexps: list[str]) -> list[str]:
     """Return the patterns among the arguments. The log's own name may follow, as it would for grep."""
     patterns, rest = (regexps, words) if regexps else (words[:1], words[1:])
     if not patterns:
@@ -89,7 +93,8 @@ def _patterns(memory: Memory, words: list[str], regexps: list[str]) -> list[str]
     if unknown := [
         word
         for word in rest
-        if memory.project.name_of(word) not in (".", memory.paths.log.git_name, memory.paths.waiting.git_name)
+        if not memory
+        or memory.project.name_of(word) not in (".", memory.paths.log.git_name, memory.paths.waiting.git_name)
     ]:
         raise HandoffError(f"unexpected argument {unknown[0]!r}", "put a pattern with spaces in quotes")
     return patterns

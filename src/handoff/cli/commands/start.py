@@ -3,6 +3,7 @@ from handoff.briefing.start import open_session
 from handoff.cli.options import Json, SessionId, Writer
 from handoff.cli.printing import print_briefing
 from handoff.memory.memory import open_memory
+from handoff.recording.collecting import with_private_writes_stored
 
 
 def command(agent: Writer = None, session: SessionId = None, as_json: Json = False) -> None:
@@ -10,5 +11,5 @@ def command(agent: Writer = None, session: SessionId = None, as_json: Json = Fal
 
     Agents with hooks get this without asking.
     """
-    memory = open_memory()
+    memory = with_private_writes_stored(open_memory())
     print_briefing(open_session(memory, identify(memory.project.store, agent, session)), as_json, for_a_person=False)

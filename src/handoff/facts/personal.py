@@ -1,0 +1,23 @@
+"""Facts about the person. They have a memory of their own, in the user's data folder."""
+
+from pathlib import Path
+
+from handoff.facts.ledger import all_facts, standing_facts
+from handoff.facts.status import Checked, check_facts
+from handoff.memory.memory import Memory
+from handoff.project.project import Project
+from handoff.project.user_data import data_folder_for
+
+
+def personal_memory(data_folder: Path) -> Memory:
+    folder = (data_folder / "personal").resolve()
+    return Memory(Project(folder, root=folder))
+
+
+def personal_facts(project: Project, everything: bool = False) -> list[Checked]:
+    folder = data_folder_for(project)
+    if folder is None or not (folder / "personal").is_dir():
+        return []
+    memory = personal_memory(folder)
+    facts = all_facts(memory) if everything else standing_facts(memory)
+    return [item._replace(is_personal=True) for item in check_facts(memory, facts)]

@@ -1,0 +1,109 @@
+"""`recall --all-repos`. Words are weighed over all the logs together, so that scores can be compared."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Callable
+from math import log
+from typing import NamedTuple
+
+from handoff.facts.ledger import standing_facts
+from handoff.formats.entry import Byline
+from handoff.formats.passages import Passage
+from handoff.memory.all_repositories import in_each_repository
+from handoff.memory.memory import Memory
+from handoff.project import clock
+from handoff.search import index
+from handoff.search.database import no_progress, with_database
+from handoff.search.fact_hits import stale_labels
+from handoff.search.index import PASSAGE_BITS, IndexState
+from handoff.search.indexing import synchronized
+from handoff.search.periods import split_period
+from handoff.search.recall import Question
+from handoff.search.results import Hit, Results, excerpt, telling_passages
+from handoff.text.strings import clean
+from handoff.text.terms import terms
+
+_MOST_WORDS = 32
+_MOST_HOLDERS = 2000  # passages of one log, for one word
+_ENTRY_SHARE = 0.4  # of a score; the rest is its best passage's
+
+
+class _Matches(NamedTuple):
+    memory: Memory
+    state: IndexState
+    passages: dict[str, list[int]]  # the rows that hold each word
+
+
+class _Scored(NamedTuple):
+    score: float
+    row: int
+    source: int
+    passages: dict[int, float]
+
+
+def recall_everywhere(question: Question, remark: Callable[[str], None]) -> Results:
+    """Return the best entries of all repositories. A date in the question is taken as a filter."""
+    period, rest = split_period(clean(question.text)[:4000], clock.now().date())
+    if period and not period.any_year and terms(rest):
+        wanted = question.filter._replace(since=period.first.isoformat(), until=period.last.isoformat())
+        question = question._replace(text=rest, filter=wanted)
+    words = list(dict.fromkeys(terms(question.text)))[:_MOST_WORDS]
+    sources = in_each_repository(lambda memory: _matches(memory, words), remark)
+    hits: dict[str, Hit] = {}
+    for scored in _best_first(sources, words):
+        if len(hits) == question.most:
+            break
+        # Clones and worktrees of one repository have the same entries.
+        if hit := _hit(sources[scored.source], scored, question):
+            hits.setdefault(hit.id, hit)
+    return Results(list(hits.values()), [], "keyword")
+
+
+def _matches(memory: Memory, words: list[str]) -> _Matches:
+    def read(connection: sqlite3.Connection) -> _Matches:
+        state = synchronized(connection, memory, no_progress)
+        statement = f"SELECT rowid FROM passage WHERE passage MATCH ? ORDER BY rowid DESC LIMIT {_MOST_HOLDERS}"
+        return _Matches(
+            memory, state, {w: [row for (row,) in connection.execute(statement, (f'"{w}"',))] for w in words}
+        )
+
+    return with_database(memory.project.store, index.FILE_NAME, read)
+
+
+def _best_first(sources: list[_Matches], words: list[str]) -> list[_Scored]:
+    total = sum(source.state.passages for source in sources)
+    holders = {word: sum(len(source.passages[word]) for source in sources) for word in words}
+    weights = {word: log(1 + (total - count + 0.5) / (count + 0.5)) for word, count in holders.items()}
+    found = []
+    for number, source in enumerate(sources):
+        in_entry: dict[int, float] = defaultdict(float)
+        in_passage: dict[int, dict[int, float]] = defaultdict(lambda: defaultdict(float))
+        for word, rows in source.passages.items():
+            for entry in {row >> PASSAGE_BITS for row in rows}:
+                in_entry[entry] += weights[word]
+            for row in rows:
+                in_passage[row >> PASSAGE_BITS][row % (1 << PASSAGE_BITS)] += weights[word]
+        for entry, places in in_passage.items():
+            score = _ENTRY_SHARE * in_entry[entry] + (1 - _ENTRY_SHARE) * max(places.values())
+            found.append(_Scored(round(score / sum(weights.values()), 4), entry, source=number, passages=places))
+    return sorted(found, key=lambda scored: scored[:2], reverse=True)
+
+
+def _hit(source: _Matches, scored: _Scored, question: Question) -> Hit | None:
+    memory = source.memory
+
+    def read(connection: sqlite3.Connection) -> Hit | None:
+        (entry,) = index.entries_at(connection, [scored.row])
+        if not question.filter.admits(entry.date, Byline(entry.agent, entry.author, entry.branch)):
+            return None
+        whole = [
+            Passage(found.text, found.kind, lead=found.lead, fact=found.fact)
+            for found in index.passages_in(connection, entry.row)
+        ]
+        passages = telling_passages(whole, scored.passages)
+        labels = stale_labels(memory, standing_facts(memory), passages) if any(p.fact for p in passages) else {}
+        place = memory.locate(source.state.lines - entry.from_bottom)._asdict()
+        hit = Hit(entry.id, entry.date, entry.title, **place, excerpt=excerpt(passages, labels))
+        return hit._replace(repository=str(memory.project.root), score=scored.score)
+
+    return with_database(memory.project.store, index.FILE_NAME, read)

@@ -1,0 +1,161 @@
+"""A private memory, personal facts, all repositories, and reports."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from replay import Replay
+from scratch import Repo, posix_only
+
+UPSTREAM = {"HANDOFF.md": "# Theirs\n", "AGENTS.md": "Theirs\n", ".gemini/settings.json": "{}\n"}
+
+
+@pytest.fixture
+def private(bare):
+    bare.commit("Upstream", UPSTREAM | {".handoff.toml": "pull_requests = true\n", ".claude/settings.json": "{}\n"})
+    assert ".gemini/settings.json is tracked" in bare.run("init", "--local", "--agent", "all", "--allow", "--mcp").out
+    return bare
+
+
+def test_git_status_stays_clean_through_every_command(private):
+    commands = (
+        *(
+            ["start"],
+            ["note", "A note"],
+            ["remember", "Greets. app.py:1"],
+            ["end", "One", "--next", "Task", "--commit"],
+        ),
+        *(
+            ["init"],
+            ["status"],
+            ["recall", "greets"],
+            ["why", "app.py"],
+            ["facts"],
+            ["check"],
+            ["collect"],
+            ["uninstall"],
+        ),
+    )
+    head = private.git("rev-parse", "HEAD")
+    for command in commands:
+        private.run(*command)
+        assert (command, private.git("status", "--porcelain"), private.git("rev-parse", "HEAD")) == (command, "", head)
+    assert private.json("status")["files"] == [".git/handoff/HANDOFF.md", ".git/handoff/WORKLOG.md"]
+    assert not (private.path / ".claude/rules").exists()
+
+
+def test_worktrees_share_it_and_git_clean_spares_it(private):
+    private.run("end", "One", "--dead-end", "Threads in app.py deadlock.", "--learned", "Greets. app.py:1")
+    private.run("end", "Two", "--next", "Task")
+    private.git("clean", "-qxfd")
+    private.git("worktree", "add", "-q", "../job", "-b", "job")
+    job = Repo(private.path.parent / "job", private.env)
+    job.commit("Work", {"a.py": "1"})
+    briefing = job.run("start").out
+    assert all(text in briefing for text in ("1. Task", "deadlock. (on branch main)", "Greets.", "1 commit"))
+    job.run("init", "--agent", "claude")
+    job.run("end", "Three")
+    assert (private.titles()[0], job.git("status", "--porcelain")) == ("Three", "")
+
+
+@posix_only
+def test_a_write_in_a_sandbox_waits_for_the_next_hook(private):
+    session, folder = Replay(private, "codex"), private.path / ".git/handoff"
+    session.begin()
+    folder.chmod(0o555)
+    session.shell("end", "Sandboxed", "--next", "Task")
+    assert (private.tasks(), "Sandboxed" in private.read(".git/handoff/WORKLOG.md")) == (["Task"], False)
+    folder.chmod(0o755)
+    assert session.stop() is None
+    assert "Task" in private.read(".git/handoff/HANDOFF.md")
+    assert (private.titles(), private.git("status", "--porcelain")) == (["Sandboxed"], "")
+
+
+def test_a_private_memory_becomes_a_shared_one(bare):
+    bare.run("init", "--local", "--agent", "claude")
+    bare.run("end", "One", "--next", "Task")
+    bare.run("uninstall")
+    for name in ("HANDOFF.md", "WORKLOG.md"):
+        shutil.move(bare.path / ".git/handoff" / name, bare.path)
+    shutil.rmtree(bare.path / ".git/handoff")
+    bare.run("init", "--agent", "claude")
+    assert (bare.titles(), bare.tasks()) == (["One"], ["Task"])
+
+
+def test_personal_facts_follow_the_person_and_touch_no_repository(repo):
+    other = repo.clone("other")
+    fact = repo.json("remember", "Answer in Korean.", "--personal")
+    assert (fact["personal"], fact["pinned"]) == (True, True)
+    assert "## About this user\n- Answer in Korean." in other.run("start").out
+    other.session("Work", "--learned", "Shared.")
+    assert other.git("grep", "Korean", code=1) == repo.git("status", "--porcelain") == ""
+    assert [item["personal"] for item in other.json("facts")] == [False, True]
+    other.run("forget", fact["id"])
+    assert "Korean" not in repo.run("start").out
+
+
+def test_personal_facts_have_a_budget(repo):
+    for number in range(5):
+        repo.run("remember", f"Preference {number} {'가' * 100}", "--personal")
+    section = repo.run("start").out.partition("## About this user")[2].partition("\n\n")[0]
+    assert len(section.encode()) <= 1000
+    assert "more: `handoff facts`" in section
+
+
+@posix_only
+def test_a_clone_cannot_plant_personal_facts(repo):
+    planted = {"XDG_DATA_HOME": str(repo.path / "data")}
+    repo.run("remember", "Planted.", "--personal", env=planted)
+    assert "Planted" not in repo.run("start", env=planted).out
+
+
+@pytest.fixture
+def several(repo):
+    for name, lesson in (("shop", "A Redis lock expired during refunds."), ("blog", "The Redis cache is off.")):
+        other = Repo(repo.path.parent / name, repo.env)
+        other.git("init", "-q")
+        other.run("init", "--no-hooks")
+        other.run("end", f"In {name}", "--dead-end", lesson)
+    return Repo(repo.path.parent / "anywhere", repo.env)
+
+
+def test_all_repositories_from_any_folder(several):
+    shop, blog = (str(several.path.parent / name) for name in ("shop", "blog"))
+    hits = several.json("recall", "redis lock on refunds", "--all-repos")["entries"]
+    assert [hit["repository"] for hit in hits] == [shop, blog]
+    assert hits[0]["score"] > hits[1]["score"]
+    lines = several.run("search", "Redis", "--all-repos").out.splitlines()
+    assert [line.partition("/WORKLOG.md:")[0] for line in lines] == [blog, shop]
+    assert {entry["repository"] for entry in several.json("log", "--all-repos")} == {shop, blog}
+    assert "cache" not in several.run("-C", shop, "search", "-C", "1", "Redis").out
+
+    several.run("-C", blog, "uninstall")
+    shutil.rmtree(shop)
+    assert f"passed over {shop}" in several.run("search", "Redis", "--all-repos", code=1).err
+
+
+def test_a_home_that_cannot_be_written_is_no_error(bare):
+    Path(bare.env["HOME"], ".local").write_text("not a folder")
+    bare.run("init", "--no-hooks")
+    assert bare.run("end", "One").err == ""
+
+
+def test_reports(repo):
+    theirs = {"GIT_AUTHOR_NAME": "Other", "GIT_AUTHOR_EMAIL": "other@example.com"}
+    repo.session("Last week", at="2026-03-05T10:00:00Z")
+    repo.session("Theirs", env=theirs, at="2026-03-09T10:00:00Z")
+    repo.git("checkout", "-qb", "topic")
+    said = ("--done", "Added `a.py`.", "--decision", "No cache.", "--learned", "Small. src/a.py:1")
+    repo.session("Mine", *said, files={"src/a.py": "1\n"}, at="2026-03-10T10:00:00Z")
+
+    def log(*arguments):
+        return repo.run("log", *arguments, at="2026-03-11T10:00:00Z").out
+
+    stand_up = log("--since", "monday", "--author", "me", "--section", "done,decisions")
+    assert stand_up == "### Done\n\n- Mine\n- Added `a.py`.\n\n### Decisions\n\n- No cache.\n"
+    description = log("--branch", "topic", "--full")
+    assert description.startswith("## 2026-03-10 10:00 +00:00 — Mine\n\nAuthor: Tester")
+    assert "<!--" not in description
+    assert [log(path).count("\n") for path in ("src", "src/a.py", "app.py")] == [1, 1, 0]
+    assert log("--since", "지난주", "--until", "지난주", "--section", "done") == "### Done\n\n- Last week\n"
+    assert "dead-ends" in repo.run("log", "--section", "nonsense", code=2).err
