@@ -5,15 +5,23 @@ import json
 
 from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
-from mcp.types import Implementation
+from mcp.types import Implementation, ListRootsResult, Root
 from scratch import BIN
 
 
-def with_client(repo, use):
+def with_client(repo, use, started_in=None):
+    async def roots(context):
+        return ListRootsResult(roots=[Root(uri=repo.path.as_uri())])
+
     async def run():
-        server = StdioServerParameters(command=str(BIN / "handoff"), args=["mcp"], cwd=repo.path, env=repo.env)
+        server = StdioServerParameters(
+            command=str(BIN / "handoff"), args=["mcp"], cwd=started_in or repo.path, env=repo.env
+        )
         client = Implementation(name="codex-mcp-client", version="1")
-        async with stdio_client(server) as streams, ClientSession(*streams, client_info=client) as session:
+        async with (
+            stdio_client(server) as streams,
+            ClientSession(*streams, client_info=client, list_roots_callback=roots) as session,
+        ):
             await session.initialize()
             return await use(session)
 
@@ -30,6 +38,13 @@ def test_five_small_tools(repo):
     tools = with_client(repo, lambda session: session.list_tools()).tools
     assert [tool.name for tool in tools] == ["briefing", "end", "remember", "recall", "search"]
     assert len(json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])) < 2400
+    assert [tool.annotations.read_only_hint for tool in tools] == [True, False, False, True, True]
+    assert not any(tool.annotations.destructive_hint or tool.annotations.open_world_hint for tool in tools)
+
+
+def test_started_elsewhere_it_serves_the_clients_root(repo):
+    repo.session("Earlier", "--next", "Old task")
+    assert "1. Old task" in with_client(repo, lambda session: text_of(session, "briefing"), repo.env["HOME"])
 
 
 def test_a_session(repo):
