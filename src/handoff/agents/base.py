@@ -71,6 +71,7 @@ class Agent:
     file_tools: ClassVar[str] = ""  # a pattern for its tools that read and edit files
     briefs_on: ClassVar[str] = START
     subagents_skip_start: ClassVar[bool] = False  # they fire the other events, under ids of their own
+    starts_beside_prompt: ClassVar[bool] = False  # it runs its start hook and its first prompt hook at once
     has_one_command_for_all_shells: ClassVar[bool] = False  # it runs that in PowerShell on Windows
     allows_here_documents: ClassVar[bool] = True  # under the rule that `allow` writes
     trust_step: ClassVar[str] = ""

@@ -27,6 +27,7 @@ class Copilot(Agent):
     }
     file_tools = "view|edit|create|apply_patch"
     subagents_skip_start = True
+    starts_beside_prompt = True
     trust_step = "trust the folder (with -p, pass --trust-folder)"
     allow_step = "start it with --allow-tool 'shell(handoff:*)'"
 

@@ -89,7 +89,7 @@ def _serve(project: Project, agent: Agent, event: Event) -> str:
 
         store_what_waits(project)
     before = None if event.is_subagent else _session_before(store, agent, event, now)
-    if before is None:
+    if before is None or (event.name == PROMPT and agent.starts_beside_prompt and before.is_being_briefed(now)):
         return ""
     session = before.on(event, now)
     # On a full disk, a briefing can still go out.

@@ -11,6 +11,7 @@ from handoff.sessions.turns import Turn
 from handoff.text.ids import make_id, plain_key
 
 MINUTES_AFTER_A_COMMIT = 5
+_START_SECONDS = 30  # after which a start hook has failed or been stopped
 _IDLE_SECONDS = 2 * 60 * 60
 
 
@@ -85,6 +86,9 @@ class Session(NamedTuple):
         is_follow_up = event.is_follow_up or event.follow_ups > self.follow_ups
         is_too_soon = self.was_reminded_within(min(minutes, MINUTES_AFTER_A_COMMIT), now)
         return event.name == STOP and not (is_follow_up or event.was_aborted or event.is_planning or is_too_soon)
+
+    def is_being_briefed(self, now: datetime) -> bool:
+        return self.awaits_briefing and now.timestamp() - self.active < _START_SECONDS
 
     def was_briefed_on(self, text: str) -> bool:
         return plain_key(text)[:120] in self.briefing
