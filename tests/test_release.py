@@ -68,3 +68,10 @@ def test_the_installed_hooks_and_the_driver_still_run(lived_in):
     lived_in.session("On topic")
     assert "HANDOFF.md has changed" in lived_in.execute("git", "merge", "-q", "main").err
     assert {"On main", "On topic"} <= set(lived_in.titles())
+
+
+def test_init_upgrades_the_hooks_and_says_what_to_do(lived_in):
+    assert "restart it" in lived_in.run("init").out
+    hooks = json.loads(lived_in.read(".claude/settings.json"))["hooks"]
+    assert [len(handlers) for handlers in hooks.values()] == [1] * 5
+    assert "PostToolUse" in hooks

@@ -14,6 +14,7 @@ from handoff.text.terms import terms
 
 _PASSAGE_WEIGHT = 1.25
 _PAIR_SHARE = 0.7  # of two passages in a row, against one alone
+_K1, _B = 1.2, 0.3  # of BM25. Passages are cut to a like size, so length counts for little
 _PAIR_WEIGHT = 0.2
 _PREFIX_WEIGHT = 0.3
 _PREFIX_LENGTH = 4
@@ -65,11 +66,21 @@ def _add(sums: dict[int, float], parts: Iterable[dict[int, float]]) -> None:
             sums[row] += score
 
 
-def _in_pairs(scores: dict[int, float]) -> dict[int, float]:
-    """Return the scores of each two passages in a row, by the second: an answer often follows its question."""
-    return {row + 1: score for row, score in scores.items()} | {
-        row: max(score, scores.get(row - 1, 0)) for row, score in scores.items()
-    }
+def _pair_scores(
+    connection: sqlite3.Connection, by_phrase: list[dict[int, float]], weights: list[float]
+) -> dict[int, float]:
+    """Return the BM25 of each two passages in a row, by the second: an answer often follows its question."""
+    entries = {row >> PASSAGE_BITS for scores in by_phrase for row in scores}
+    statement = "SELECT row, length(text) FROM passages WHERE row BETWEEN ? AND ?"
+    bounds = ((entry << PASSAGE_BITS, (entry + 1 << PASSAGE_BITS) - 1) for entry in entries)
+    lengths = {row: length for bound in bounds for row, length in connection.execute(statement, bound)}
+    usual = 2 * sum(lengths.values()) / len(lengths) if any(lengths.values()) else 1
+    pairs: dict[int, float] = defaultdict(float)
+    for scores, weight in zip(by_phrase, weights, strict=True):
+        for row in {*scores, *(row + 1 for row in scores)}:
+            times, length = (row in scores) + (row - 1 in scores), lengths.get(row - 1, 0) + lengths.get(row, usual / 2)
+            pairs[row] += weight * times * (_K1 + 1) / (times + _K1 * (1 - _B + _B * length / usual))
+    return pairs
 
 
 def score_entries(
@@ -102,14 +113,14 @@ def score_entries(
     by_phrase = list(
         _scores(connection, "passage", state.passages, phrases, f"AND rowid >> {PASSAGE_BITS} IN ({rows})")
     )
-    return _combined({row: whole[row] for row in candidates if whole.get(row)}, by_phrase)
+    weights = [weight * _idf(matches, state.passages) for weight, matches in phrases.values()]
+    pairs = _pair_scores(connection, by_phrase, weights)
+    return _combined({row: whole[row] for row in candidates if whole.get(row)}, by_phrase, pairs)
 
 
-def _combined(whole: dict[int, float], by_phrase: list[dict[int, float]]) -> dict[int, Score]:
+def _combined(whole: dict[int, float], by_phrase: list[dict[int, float]], pairs: dict[int, float]) -> dict[int, Score]:
     singles: dict[int, float] = defaultdict(float)
-    pairs: dict[int, float] = defaultdict(float)
     _add(singles, by_phrase)
-    _add(pairs, map(_in_pairs, by_phrase))
     best: dict[int, float] = defaultdict(float)
     passages: dict[int, dict[int, float]] = defaultdict(dict)
     for number, value in singles.items():
