@@ -84,7 +84,7 @@ def test_a_long_log_read_in_two_parts_says_what_it_says_whole(repo, by_hand):
 
 
 def test_a_memory_outside_the_repository(in_process, tmp_path):
-    paths = Paths(*(Place(tmp_path / "private" / name, name) for name in ("HANDOFF.md", "WORKLOG.md")))
+    paths = Paths(*(Place(tmp_path / "private" / name, name) for name in ("HANDOFF.md", "WORKLOG.md", "worklog.d")))
     in_process.write("work.py", "1\n")
     end_session(Memory(Project(in_process.path), paths), Caller(), Summary("Private", next=("Go on",)))
     memory = Memory(Project(in_process.path), paths)

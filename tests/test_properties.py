@@ -19,7 +19,7 @@ from handoff.formats.splice import prepend
 from handoff.formats.summary import Summary
 from handoff.formats.worklog import Worklog
 from handoff.memory.memory import open_memory
-from handoff.project.git import merge_text
+from handoff.project.line_merge import merge_text
 from handoff.recording.end import end_session
 from handoff.sessions.session import Caller
 from handoff.text import markdown

@@ -157,7 +157,7 @@ def test_a_git_client_from_the_desktop_merges(hooked):
     hooked.session("Side")
     hooked.git("checkout", "-q", "main")
     hooked.session("Main")
-    Path(hooked.env["HOME"], ".local").mkdir()
+    Path(hooked.env["HOME"], ".local").mkdir(exist_ok=True)
     Path(hooked.env["HOME"], ".local/bin").symlink_to(BIN)
     merged = hooked.execute("git", "merge", "-q", "side", env={"PATH": hooked.env["PATH"].partition(os.pathsep)[2]})
     assert "HANDOFF.md has changed" in merged.err

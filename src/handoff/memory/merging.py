@@ -9,7 +9,8 @@ from handoff.formats.merge.log import merge_logs
 from handoff.memory.memory import LOG_LIMIT, Memory
 from handoff.project import files
 from handoff.project.files import TextFile
-from handoff.project.git import literal, merge_text
+from handoff.project.git import literal
+from handoff.project.line_merge import merge_text
 from handoff.project.lock import locked
 from handoff.project.project import Project
 from handoff.text.encoding import decode, without_references

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from handoff.errors import HandoffError
-from handoff.formats.conflicts import Merged, Sides
 from handoff.project.files import find_program
 from handoff.text.strings import clean, one_line
 
@@ -67,7 +66,8 @@ def _command_line(arguments: Iterable[str]) -> list[str]:
     return ["git", *(part for setting in _OVERRIDES for part in ("-c", setting)), *arguments]
 
 
-def _start(arguments: Iterable[str], folder: Path, feed: bytes = b"") -> "CompletedProcess[bytes]":
+def start_git(arguments: Iterable[str], folder: Path, feed: bytes = b"") -> "CompletedProcess[bytes]":
+    """Run git in any folder, and return its status and output as they are."""
     import subprocess  # a fifth of the time of a hook that has no question for git
 
     inherited = {name: value for name, value in os.environ.items() if name not in _PLACE_VARIABLES}
@@ -94,7 +94,7 @@ def _failure(command: str, said: str, hint: str, folder: Path) -> GitFailed:
 
 def refuse_old_git(folder: Path) -> None:
     """Raise if git is too old. Such a one gives some wrong answers without failing."""
-    version = re.search(rb"(\d+)\.(\d+)", _start(["--version"], folder).stdout)
+    version = re.search(rb"(\d+)\.(\d+)", start_git(["--version"], folder).stdout)
     if version and (int(version[1]), int(version[2])) < OLDEST:
         raise GitFailed(f"git {version[0].decode()} is too old", "install git {}.{} or newer".format(*OLDEST))
 
@@ -110,7 +110,7 @@ class Git:
 
     def output(self, *arguments: str) -> bytes | None:
         """Return what git prints, or None if it fails. For a question about something that may not exist."""
-        result = _start(arguments, self.root) if self.exists else None
+        result = start_git(arguments, self.root) if self.exists else None
         return result.stdout if result and result.returncode == 0 else None
 
     def attempt(self, *arguments: str) -> str:
@@ -120,7 +120,7 @@ class Git:
     def read(self, *arguments: str, feed: bytes = b"") -> str:
         if not self.exists:
             return ""
-        result = _start(arguments, self.root, feed)
+        result = start_git(arguments, self.root, feed)
         # With status 1, git says "no" or "none".
         if result.returncode not in (0, 1):
             raise _failure(arguments[0], result.stderr.decode(errors="replace"), _SEE_STATUS, self.root)
@@ -160,7 +160,7 @@ class Git:
         """Return a section of git's config. Outside a repository, the user's global one still applies."""
         if not self.exists and not find_program("git"):
             return {}
-        rows = _start(["config", "-z", "--get-regexp", f"^{section}\\."], self.root).stdout
+        rows = start_git(["config", "-z", "--get-regexp", f"^{section}\\."], self.root).stdout
         return dict(os.fsdecode(row).partition("\n")[::2] for row in rows.split(b"\0") if row)
 
     def is_on(self, name: str) -> bool:
@@ -171,7 +171,7 @@ class Git:
         if not paths or not self.exists:
             return set()
         feed = b"".join(b"./" + os.fsencode(path) + b"\0" for path in paths)
-        result = _start(["check-ignore", "-z", "--stdin"], self.root, feed)
+        result = start_git(["check-ignore", "-z", "--stdin"], self.root, feed)
         if result.returncode in (0, 1):
             return {os.fsdecode(name[2:]) for name in result.stdout.split(b"\0") if name}
         half = len(paths) // 2
@@ -262,16 +262,3 @@ class Git:
         behind = int(headers.get("branch.ab", "-0").rpartition("-")[2])
         head, branch, upstream = (headers.get(f"branch.{name}", "") for name in ("oid", "head", "upstream"))
         return GitStatus(head, branch, upstream, behind=behind, dirty=tuple(dirty.items()), unmerged=tuple(unmerged))
-
-
-def merge_text(sides: Sides) -> Merged:
-    """Merge by lines, as git ordinarily does."""
-    import tempfile
-
-    with tempfile.TemporaryDirectory() as folder:
-        for name, data in sides._asdict().items():
-            Path(folder, name).write_bytes(data)
-        result = _start(["merge-file", "-p", "ours", "base", "theirs"], Path(folder))
-    if not 0 <= result.returncode <= 127:
-        raise HandoffError("git could not merge the text", "merge the file by hand")
-    return Merged(result.stdout, result.returncode == 0)
