@@ -4,6 +4,7 @@ It stops at the first input that raises, breaks a rule or is slow, and prints it
 """
 
 import random
+import re
 import sys
 import time
 from datetime import UTC, date, datetime
@@ -97,8 +98,9 @@ def exercise(text, other, base):
     sides = Sides(*(side.replace("\r", "").encode() for side in (base, text, other)))
     merge_handoffs(sides, side_by_side, 6000)
     merged = merge_logs(sides, side_by_side).data
-    new_words = (set(sides.ours.split()) | set(sides.theirs.split())) - set(sides.base.split())
-    assert all(word in merged for word in new_words), "a merge lost a word"
+    # A change of nothing but Markdown's signs yields to a real one, so only words count.
+    new_words = set(re.findall(r"[^\W_]+", f"{text} {other}")) - set(re.findall(r"[^\W_]+", base))
+    assert all(word.encode() in merged for word in new_words), "a merge lost a word"
 
 
 def main(seconds=180, seed=0):
