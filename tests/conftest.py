@@ -1,3 +1,4 @@
+import forked
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 from scratch import Repo, scratch_environment
@@ -11,6 +12,15 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--unforked", action="store_true", help="start the executable for every command")
+
+
+def pytest_configure(config):
+    if not config.getoption("--unforked"):
+        forked.start()
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import forked
 import pytest
 
 BIN = Path(sys.executable).parent
@@ -51,26 +52,25 @@ class Repo:
         self.path, self.env = path, dict(env)
         path.mkdir(parents=True, exist_ok=True)
 
-    def execute(self, *command, code=0, stdin=b"", env=None, cwd=""):
-        """Fails the test on another exit status than `code`; None accepts any."""
-        environment = self.env | (env or {})
-        program = shutil.which(command[0], path=environment["PATH"]) or command[0]
-        result = subprocess.run(
-            [program, *command[1:]],
-            cwd=self.path / cwd,
-            env=environment,
-            input=stdin.encode() if isinstance(stdin, str) else stdin,
-            capture_output=True,
-            timeout=180,
-        )
+    def execute(self, *command, code=0, stdin=b"", env=None, cwd="", script=None):
+        """Fails the test on another exit status than `code`; None accepts any. With `script`, that is the program."""
+        environment, stdin = self.env | (env or {}), stdin.encode() if isinstance(stdin, str) else stdin
+        options = {"cwd": self.path / cwd, "env": environment, "timeout": 180}
+        if script and forked.can_run(environment):
+            result = forked.run(script, command[1:], stdin=stdin, **options)
+        else:
+            program = shutil.which(command[0], path=environment["PATH"]) or command[0]
+            start = [program] if script in (None, forked.COMMAND) else [sys.executable, "-c", script]
+            result = subprocess.run([*start, *command[1:]], input=stdin, capture_output=True, **options)
         result.out, result.err = result.stdout.decode(errors="replace"), result.stderr.decode(errors="replace")
         assert code in (None, result.returncode), f"{command} gave {result.returncode}\n{result.out}{result.err}"
         assert "Traceback" not in result.err
         assert "this is a bug" not in result.err, result.err
         return result
 
-    def run(self, *arguments, at=None, env=None, **options):
-        return self.execute("handoff", *arguments, env=(env or {}) | ({"HANDOFF_NOW": at} if at else {}), **options)
+    def run(self, *arguments, at=None, env=None, script=forked.COMMAND, **options):
+        env = (env or {}) | ({"HANDOFF_NOW": at} if at else {})
+        return self.execute("handoff", *arguments, env=env, script=script, **options)
 
     def spawn(self, *arguments, **options):
         options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options

@@ -41,7 +41,7 @@ def sabotaged_copies(repo, how):
     repo.write("work.py", "1\n")
     for step in range(1, 200):
         copy = Repo(shutil.copytree(repo.path, repo.path.parent / f"copy{step}"), repo.env)
-        result = copy.execute(sys.executable, "-c", SABOTEUR, how, str(step), *END, code=None)
+        result = copy.run(how, str(step), *END, script=SABOTEUR, code=None)
         if result.returncode == 99:
             assert step > 8
             return
@@ -191,7 +191,7 @@ def test_collect_struck_at_every_write_step(repo, how):
     repo.session(*END[1:])
     for step in range(1, 200):
         copy = Repo(shutil.copytree(repo.path, repo.path.parent / f"copy{step}"), repo.env)
-        if copy.execute(sys.executable, "-c", SABOTEUR, how, str(step), "collect", code=None).returncode == 99:
+        if copy.run(how, str(step), "collect", script=SABOTEUR, code=None).returncode == 99:
             break
         assert copy.titles() == ["Second", "First"]
         copy.run("collect")
