@@ -22,7 +22,8 @@ from pathlib import Path
 from urllib.parse import urljoin
 
 from handoff.facts.cite import Citer
-from handoff.facts.locate import INTACT, locate_all
+from handoff.facts.finding import INTACT
+from handoff.facts.locate import locate_all
 from handoff.facts.trees import Tree
 from handoff.memory.memory import Memory
 from handoff.project.project import Project

@@ -1,6 +1,11 @@
+import os
+import shutil
+from functools import cache
+
 import forked
 import pytest
 from hypothesis import HealthCheck, Phase, settings
+from hypothesis.internal.conjecture import providers
 from scratch import Repo, scratch_environment
 
 settings.register_profile(
@@ -12,6 +17,8 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+# Hypothesis would also draw on the literals of the modules that are loaded, which depends on the order of the tests.
+providers._get_local_constants = providers.Constants
 
 
 def pytest_addoption(parser):
@@ -29,35 +36,51 @@ def folder(tmp_path):
     return Repo(tmp_path.resolve() / "project", scratch_environment(tmp_path.resolve()))
 
 
+@pytest.fixture(scope="session")
+def prepared(tmp_path_factory):
+    """Makes each kind of repository once. Copying one is many times faster."""
+
+    @cache
+    def prepare(*init_options):
+        place = tmp_path_factory.mktemp("prepared").resolve()
+        made = Repo(place / "project", scratch_environment(place))
+        made.git("init", "-q")
+        made.commit("first", {"app.py": "print('hello')\n"})
+        if init_options:
+            made.run("init", *init_options)
+            made.commit("init")
+        return made.path
+
+    def copy_to(folder, *init_options):
+        shutil.copytree(
+            prepare(*init_options), folder.path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.sample")
+        )
+        return folder
+
+    return copy_to
+
+
 @pytest.fixture
-def bare(folder):
+def bare(folder, prepared):
     """Git with one commit, and no handoff."""
-    folder.git("init", "-q")
-    folder.commit("first", {"app.py": "print('hello')\n"})
-    return folder
+    return prepared(folder)
 
 
 @pytest.fixture
-def repo(bare):
+def repo(folder, prepared):
     """After `init`, committed."""
-    bare.run("init", "--no-hooks")
-    bare.commit("init")
-    return bare
+    return prepared(folder, "--no-hooks")
 
 
 @pytest.fixture
-def hooked(bare):
+def hooked(folder, prepared):
     """After `init` for every agent, committed."""
-    bare.run("init", "--agent", "all")
-    bare.commit("init")
-    return bare
+    return prepared(folder, "--agent", "all")
 
 
 @pytest.fixture
 def in_process(repo, monkeypatch):
     """The repository, with this process's environment cleared to match, for tests that run many cases."""
-    import os
-
     for name in list(os.environ):
         monkeypatch.delenv(name)
     for name, value in repo.env.items():

@@ -71,6 +71,14 @@ def test_a_write_in_a_sandbox_waits_for_the_next_hook(private):
     assert (private.titles(), private.git("status", "--porcelain")) == (["Sandboxed"], "")
 
 
+def test_a_write_in_a_sandbox_is_stored_by_the_next_command(private):
+    (private.path / ".git/handoff").chmod(0o555)
+    private.run("end", "Sandboxed")
+    (private.path / ".git/handoff").chmod(0o755)
+    private.run("log")
+    assert "Sandboxed" in private.read(".git/handoff/WORKLOG.md")
+
+
 def test_a_private_memory_becomes_a_shared_one(bare):
     bare.run("init", "--local", "--agent", "claude")
     bare.run("end", "One", "--next", "Task")
@@ -122,11 +130,12 @@ def several(repo):
 def test_all_repositories_from_any_folder(several):
     shop, blog = (str(several.path.parent / name) for name in ("shop", "blog"))
     hits = several.json("recall", "redis lock on refunds", "--all-repos")["entries"]
-    assert [hit["repository"] for hit in hits] == [shop, blog]
+    assert [hit["repo"] for hit in hits] == [shop, blog]
+    assert [hit["path"] for hit in hits] == ["WORKLOG.md"] * 2
     assert hits[0]["score"] > hits[1]["score"]
     lines = several.run("search", "Redis", "--all-repos").out.splitlines()
     assert [line.partition("/WORKLOG.md:")[0] for line in lines] == [blog, shop]
-    assert {entry["repository"] for entry in several.json("log", "--all-repos")} == {shop, blog}
+    assert {entry["repo"] for entry in several.json("log", "--all-repos")} == {shop, blog}
     assert "cache" not in several.run("-C", shop, "search", "-C", "1", "Redis").out
 
     several.run("-C", blog, "uninstall")
@@ -159,3 +168,28 @@ def test_reports(repo):
     assert [log(path).count("\n") for path in ("src", "src/a.py", "app.py")] == [1, 1, 0]
     assert log("--since", "지난주", "--until", "지난주", "--section", "done") == "### Done\n\n- Last week\n"
     assert "dead-ends" in repo.run("log", "--section", "nonsense", code=2).err
+
+
+def test_facts_dates_and_filters_across_repositories(several):
+    shop = str(several.path.parent / "shop")
+    several.run("-C", shop, "remember", "Money is integer cents.")
+    (fact,) = several.json("recall", "integer cents", "--all-repos")["facts"]
+    assert (fact["text"], fact["repo"]) == ("Money is integer cents.", shop)
+    several.run("-C", shop, "end", "Redis is back", at="2026-03-04T12:00:00Z")
+    found = several.json("recall", "2026-03-04", "--all-repos")["entries"]
+    assert [hit["title"] for hit in found] == ["Redis is back"]
+    several.run("recall", "redis on 2026-03-04", "--all-repos", "--until", "2026-01-01", code=1)
+    assert {(line["repo"], line["path"]) for line in several.json("search", "lock", "--all-repos")} == {
+        (shop, "WORKLOG.md")
+    }
+
+
+def test_every_reader_filters_by_author_and_log_by_several_paths(repo):
+    repo.session("Mine on redis", files={"a.py": "1"})
+    repo.write("b.py", "1")
+    repo.session("Theirs on redis", env={"GIT_AUTHOR_NAME": "Someone Else", "GIT_AUTHOR_EMAIL": "else@example.com"})
+    repo.session("Unrelated", files={"c.py": "1"})
+    for author, title in (("me", "Mine on redis"), ("else", "Theirs on redis")):
+        assert [line["title"] for line in repo.json("search", "redis", "--author", author)] == [title]
+        assert [hit["title"] for hit in repo.json("recall", "redis", "--author", author)["entries"]] == [title]
+    assert [entry["title"] for entry in repo.json("log", "a.py", "b.py")] == ["Theirs on redis", "Mine on redis"]

@@ -144,3 +144,10 @@ def test_a_file_is_not_told_the_decisions_about_its_neighbours(shop):
     assert session.touch("src/auth.py") == ""
     assert "Memcached" in session.touch("src/cache.py")
     assert "Local time" in session.touch("src/db.py")
+
+
+def test_a_fact_follows_its_code_into_a_renamed_file(shop):
+    session = started(shop)
+    assert session.touch("src/other.py") == ""
+    (shop.path / "src/money.py").rename(shop.path / "src/cash.py")
+    assert FACT in session.touch("src/cash.py")

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
-from hypothesis import assume, given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from scratch import FIXTURES, is_one_insertion
@@ -85,6 +85,7 @@ def test_any_text_survives_end_then_show(in_process):
 
 
 @settings(max_examples=400)
+@example(b"## Session: 2025-02-17\n- a\n# Notes - 28/03/2025\n## Aim\nb\n\n# Notes - 02/04/2025\n## Aim\nc\n")
 @given(st.lists(any_text.map(str.encode) | st.sampled_from(SAMPLES), max_size=3).map(b"".join))
 def test_prepending_keeps_every_old_byte_and_every_old_entry(data):
     before = Worklog(data)

@@ -154,9 +154,9 @@ def test_a_program_from_the_desktop_finds_handoff(hooked, agent):
 @posix_only
 def test_a_git_client_from_the_desktop_merges(hooked):
     hooked.git("checkout", "-qb", "side")
-    hooked.session("Side")
+    hooked.session("Side", at="2026-03-02T09:00:00Z")
     hooked.git("checkout", "-q", "main")
-    hooked.session("Main")
+    hooked.session("Main", at="2026-03-01T09:00:00Z")
     Path(hooked.env["HOME"], ".local").mkdir(exist_ok=True)
     Path(hooked.env["HOME"], ".local/bin").symlink_to(BIN)
     merged = hooked.execute("git", "merge", "-q", "side", env={"PATH": hooked.env["PATH"].partition(os.pathsep)[2]})

@@ -41,6 +41,8 @@ def test_a_new_repository(bare):
     assert all(name in listed for name in ("AGENTS.md", ".gitattributes", ".git/hooks/pre-push", ".git/config"))
     assert "@AGENTS.md" in bare.read("CLAUDE.md")
     assert len(bare.bytes("CLAUDE.md")) <= 500
+    bare.run("init", "--pull-requests")
+    assert len(bare.bytes("AGENTS.md")) <= 500
 
 
 @pytest.mark.parametrize("files", [{}, USERS_FILES], ids=["empty", "with users' files"])

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
     from handoff.api import Repository
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["HandoffError", "__version__", "open"]
 
 

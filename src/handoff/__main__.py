@@ -6,6 +6,31 @@ import io
 import os
 import sys
 
+from handoff.lazy import defer
+
+# Many runs need none of these. Their users write `module.name`, as `from module import name` loads one.
+SELDOM_USED = (
+    *(
+        "answers",
+        "briefing.lesson_choice",
+        "briefing.status",
+        "cli.screens",
+        "cli.search_output",
+        "facts.locate",
+        "facts.trees",
+    ),
+    *("formats.adopt.handoff", "formats.adopt.outline", "formats.effects", "formats.entry", "formats.folding"),
+    *("formats.handoff_file", "formats.handoff_reader", "formats.summary_reader", "formats.waiting", "formats.worklog"),
+    *("history.marking", "history.unrecorded_commits", "memory.all_repositories", "memory.lines", "memory.overview"),
+    *("memory.waiting_folder", "recording.collecting", "search.indexing", "search.periods", "search.recall_everywhere"),
+    *("text.secret_names", "text.secret_values", "text.secrets", "text.terms"),
+)
+# Most of these are imported by typer or the standard library, for features that no command uses.
+_OTHERS_SELDOM_USED = (
+    *("bz2", "fnmatch", "ipaddress", "linecache", "lzma", "math", "select", "shellingham", "subprocess", "textwrap"),
+    *("tokenize", "unicodedata", "zlib"),
+)
+
 
 def main() -> int:
     arguments = sys.argv[1:]
@@ -42,6 +67,7 @@ def run_and_exit() -> None:
 def _prepare_process() -> None:
     # The collector finds next to nothing to free in a run this short, and takes a tenth of its time.
     gc.disable()
+    defer(*(f"handoff.{name}" for name in SELDOM_USED), *_OTHERS_SELDOM_USED)
     if sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode:
         # File names and arguments must mean the same in every locale.
         typed = [argument.encode(errors="surrogateescape") for argument in sys.orig_argv[1:]]

@@ -1,16 +1,17 @@
 """The values that the Python API returns. Their attributes are the keys of the commands' JSON."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+import os
 
 from handoff.formats.entry import Entry
 from handoff.formats.marks import HAND_WRITTEN
+from handoff.light_typing import TYPE_CHECKING, Any, NamedTuple
 from handoff.text import markdown
 from handoff.text.strings import clean
 
 if TYPE_CHECKING:
-    from handoff.briefing.lessons import Lesson
     from handoff.briefing.status import Status
     from handoff.facts.status import Checked
+    from handoff.formats.kinds import Lesson
     from handoff.search.grep import Search
     from handoff.search.results import Hit, Results
 
@@ -26,7 +27,7 @@ class LogEntry(NamedTuple):
     path: str
     line: int
     text: str
-    repository: str | None = None  # only across repositories
+    repo: str | None = None  # only across repositories
 
 
 class Match(NamedTuple):
@@ -39,7 +40,7 @@ class Match(NamedTuple):
     id: str | None
     date: str | None
     title: str | None
-    repository: str | None = None
+    repo: str | None = None
 
 
 class Citation(NamedTuple):
@@ -63,6 +64,7 @@ class CheckedFact(NamedTuple):
     date: str | None
     entry: str | None
     personal: bool
+    repo: str | None = None
 
 
 class Recalled(NamedTuple):
@@ -96,6 +98,11 @@ class Standing(NamedTuple):
     personal: list[CheckedFact]
     files: list[str]  # where the handoff and the log are
     warnings: list[str]
+
+
+def in_repository(item: Any, root: str | None) -> Any:
+    """Return an answer that has a whole path with its repository, and the path within that."""
+    return item._replace(repo=root, path=item.path.removeprefix(root + os.sep).replace(os.sep, "/")) if root else item
 
 
 def log_entry(entry: Entry) -> LogEntry:
@@ -143,11 +150,16 @@ def checked_fact(item: "Checked") -> CheckedFact:
         date=fact.date,
         entry=fact.entry or None,
         personal=item.is_personal,
+        repo=item.repo or None,
     )
 
 
 def recalled(results: "Results") -> Recalled:
-    return Recalled(results.entries, list(map(checked_fact, results.facts)), results.mode or None)
+    return Recalled(
+        [in_repository(hit, hit.repo) for hit in results.entries],
+        list(map(checked_fact, results.facts)),
+        results.mode or None,
+    )
 
 
 def standing_of(status: "Status") -> Standing:

@@ -65,7 +65,7 @@ class Repository:
     def log(self, n: int | None = 10, *, since: str | None = None, until: str | None = None) -> list[LogEntry]:
         """Return the newest `n` entries, or with None all of them."""
         with self._opened() as memory:
-            entries = admitted_entries(memory, make_filter(since, until, agent=None, branch=None))
+            entries = admitted_entries(memory, make_filter(since, until))
             return list(map(log_entry, islice(entries, None if n is None else max(n, 0))))
 
     def search(self, pattern: str, *, ignore_case: bool = False, fixed: bool = False) -> list[Match]:

@@ -1,16 +1,15 @@
 """The briefing: the status as plain Markdown, within its budget whatever the files hold."""
 
 from itertools import accumulate
-from typing import NamedTuple
 
 from handoff.briefing.status import Status
-from handoff.facts import locate
+from handoff.facts.finding import INTACT
 from handoff.facts.status import UNCITED, Checked
 from handoff.formats.entry import Entry, Section
 from handoff.formats.handoff_file import GOAL, KEEP, LAST, NEXT, STATE
 from handoff.formats.kinds import NAMES, from_branch
+from handoff.light_typing import NamedTuple
 from handoff.text import markdown
-from handoff.text.ids import plain_key
 from handoff.text.strings import clip, count, one_line, size
 
 HOW_TO_END = """\
@@ -121,12 +120,10 @@ def _from_the_past(status: Status) -> list[Chapter]:
 
 def lesson_lines(status: Status) -> list[str]:
     """Return the lines of Tried and decided. A reversal that Last session has is not said again."""
-    told = plain_key(status.told) if status.earlier else ""
-    new = (lesson for lesson in status.earlier if plain_key(lesson.text.removesuffix("…")) not in told)
     return [
         f"- {(lesson.date or 'undated')[:10]} {NAMES.get(lesson.kind, 'Done')}: {markdown.escape_inline(lesson.text)}"
         + from_branch(lesson.branch, status.private_branch)
-        for lesson in new
+        for lesson in status.untold
     ]
 
 
@@ -169,7 +166,7 @@ def _review_lines(facts: list[Checked]) -> list[str]:
         f"{count(len(stale), 'fact')} may no longer hold. Check, then `handoff confirm ID` or `handoff forget ID`."
     ]
     for item in stale[:_NAMED_FOR_REVIEW]:
-        now = next((found.now for found in item.findings if found.verdict != locate.INTACT), "")
+        now = next((found.now for found in item.findings if found.verdict != INTACT), "")
         there = f"; now {markdown.code(clip(one_line(now), 160))}" if now else ""
         lines.append(f"- {clip(item.line, 300)} [{item.fact.id}: {item.verdict}{there}]")
     if len(stale) > _NAMED_FOR_REVIEW:

@@ -1,8 +1,6 @@
 """Where things stand: what `start` tells an agent and `status` tells a person."""
 
-from typing import NamedTuple
-
-from handoff.briefing.lessons import Lesson, earlier_lessons
+from handoff.briefing import lesson_choice
 from handoff.briefing.talk import unrecorded_talk
 from handoff.briefing.warnings import warnings_for
 from handoff.facts.ledger import standing_facts
@@ -10,17 +8,22 @@ from handoff.facts.personal import personal_facts
 from handoff.facts.status import Checked, check_facts, expired_since_last_entry
 from handoff.formats.entry import LEADS, Entry
 from handoff.formats.handoff_file import Handoff
+from handoff.formats.kinds import Lesson
 from handoff.formats.marks import Kind
-from handoff.history.branches import unmerged_branches
-from handoff.history.unrecorded import Unrecorded, find_unrecorded
+from handoff.history.branches import Branch, unmerged_branches
+from handoff.history.unrecorded import Unrecorded, dirty_work, find_unrecorded
+from handoff.light_typing import NamedTuple
 from handoff.memory.memory import Memory
 from handoff.memory.overview import Overview
+from handoff.project.cache import Cache
 from handoff.project.config import Config
 from handoff.sessions import registry
 from handoff.sessions.session import Caller, Session
 from handoff.text.dates import instant
 from handoff.text.secrets import redact
 from handoff.text.strings import clean, count
+
+_LESSONS = Cache("lessons", list[list[Lesson]])
 
 
 class Status(NamedTuple):
@@ -36,7 +39,7 @@ class Status(NamedTuple):
     earlier: list[Lesson]
     private_branch: str  # the current one, where all branches share the memory
     personal: list[Checked]
-    told: str  # what the handoff and the newer entries say already
+    untold: list[Lesson]  # those of `earlier` that the handoff and the newer entries do not say already
 
 
 def read_status(memory: Memory, session: Session | None = None) -> Status:
@@ -46,6 +49,7 @@ def read_status(memory: Memory, session: Session | None = None) -> Status:
     newer = _newer_sessions(memory.overview, handoff, has_handoff=bool(memory.handoff_text.strip()))
     told = "\n".join([hand_written[:20_000], handoff.last, *(entry.source for entry in newer)])
     facts = check_facts(memory, standing_facts(memory))
+    earlier, untold = _earlier_lessons(memory, told, branches)
     return Status(
         config=memory.project.config,
         handoff=handoff,
@@ -56,11 +60,20 @@ def read_status(memory: Memory, session: Session | None = None) -> Status:
         facts=[item for item in facts if item.is_live or item.needs_review],
         warnings=warnings_for(memory, session, unrecorded, branches) + _expired(memory, facts),
         talk=unrecorded_talk(memory.project.store, session),
-        earlier=earlier_lessons(memory, told, branches),
+        earlier=earlier,
         private_branch=memory.project.git.status.branch if memory.project.private_folder else "",
         personal=personal_facts(memory.project),
-        told=told,
+        untold=untold,
     )
+
+
+def _earlier_lessons(memory: Memory, told: str, branches: list[Branch]) -> list[list[Lesson]]:
+    """Return the lessons for Tried and decided. One in the text `told` only comes as another's reversal."""
+    project, handoff = memory.project, memory.handoff
+    subject = "\n".join([handoff.goal, *handoff.tasks, *(own.text for own in handoff.own)])[:20_000]
+    dirty = sorted(dirty_work(memory))[:50]
+    key = repr([memory.version, subject, told, dirty, project.git.status.head, branches])
+    return _LESSONS.get(project.store, key, lambda: lesson_choice.choose(memory, subject, dirty, told))
 
 
 def _expired(memory: Memory, checked: list[Checked]) -> list[str]:

@@ -10,6 +10,7 @@ from handoff.history.branches import Branch, last_handed_off
 from handoff.history.unrecorded import Unrecorded
 from handoff.history.wording import commit_line, in_brief
 from handoff.memory.memory import Memory
+from handoff.project.cache import Cache
 from handoff.project.git import is_hash, literal
 from handoff.sessions import registry
 from handoff.sessions.session import Session
@@ -20,6 +21,7 @@ from handoff.text.strings import clip, count, listing
 
 _OLD_DAYS = 14
 _OLD_COMMITS = 30
+_BEHIND = Cache("commits-behind", str)
 
 
 def warnings_for(memory: Memory, session: Session | None, unrecorded: Unrecorded, branches: list[Branch]) -> list[str]:
@@ -80,7 +82,7 @@ def _ago(now: datetime, moment: float) -> str:
 
 def _upstream(memory: Memory) -> list[str]:
     git = memory.project.git
-    names = literal(filter(None, (memory.paths.handoff.git_name, memory.paths.waiting.git_name)))
+    names = literal(memory.paths.all_git_names)
     if not names or not git.status.behind or not git.read("rev-list", "-1", "HEAD..@{upstream}", "--", *names):
         return []
     return [f"A newer handoff is on {markdown.code(displayed(git.status.upstream))}, as last fetched; pull first."]
@@ -112,7 +114,10 @@ def _staleness(memory: Memory, now: datetime, handoff: Handoff) -> list[str]:
     found = []
     behind = ""
     if is_hash(commit) and not git.status.head.startswith(commit):
-        behind = git.attempt("rev-list", "--count", "--max-count=1000", f"{commit}..HEAD", "--")
+        question = ("rev-list", "--count", "--max-count=1000", f"{commit}..{git.status.head}", "--")
+        behind = _BEHIND.get(
+            memory.project.store, repr([question, git.shallow_commits]), lambda: git.attempt(*question)
+        )
     days, commits = (now - updated).days, int(behind) if re.fullmatch(r"\d+", behind) else 0
     if days >= _OLD_DAYS or commits >= _OLD_COMMITS:
         since = f", and {count(commits, 'commit')} behind" if commits else ""

@@ -8,6 +8,7 @@ import typer
 from typer.core import TyperGroup
 
 from handoff import __version__
+from handoff.cli.spinner import spinner
 from handoff.errors import HandoffError
 
 GROUPS = {
@@ -69,6 +70,8 @@ def run(arguments: list[str]) -> int:
         app, program = _with_commands(typer.Typer(add_completion=False, **_SETTINGS), [name]), f"handoff {name}"
     else:
         app, program = whole_app(), "handoff"
+    if program not in ("handoff", "handoff mcp"):
+        spinner.start()
     try:
         status = typer.main.get_command(app).main(arguments, program, standalone_mode=False)
     except typer.TyperException as error:
@@ -81,4 +84,6 @@ def run(arguments: list[str]) -> int:
         if isinstance(stop.__context__, BrokenPipeError):
             return 0
         raise
+    finally:
+        spinner.stop()
     return status if isinstance(status, int) else 0

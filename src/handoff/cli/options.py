@@ -20,6 +20,5 @@ FactId = Annotated[str, typer.Argument(metavar="ID", help="The fact's id, from `
 Cites = Annotated[
     list[str] | None, typer.Option("--cite", metavar="PATH[:A[-B]]", help="Code that it rests on. Repeatable.")
 ]
-
-
 AllRepos = Annotated[bool, typer.Option("--all-repos", help="Read all the repositories in which you use handoff.")]
+ByAuthor = Annotated[str | None, typer.Option("--author", metavar="NAME|me", help="Only this author's entries.")]

@@ -4,7 +4,8 @@ import json
 import sys
 from collections.abc import Iterable
 
-from handoff.answers import as_json
+from handoff import answers
+from handoff.cli.spinner import spinner
 from handoff.formats.conflicts import conflict_warning
 from handoff.text.strings import without_controls
 
@@ -14,11 +15,13 @@ def is_terminal() -> bool:
 
 
 def say(text: str) -> None:
-    print(without_controls(text))
+    with spinner.hidden():
+        print(without_controls(text))
 
 
 def remark(text: str) -> None:
-    print(f"handoff: {without_controls(text)}", file=sys.stderr)
+    with spinner.hidden():
+        print(f"handoff: {without_controls(text)}", file=sys.stderr)
 
 
 def remark_all(texts: Iterable[str]) -> None:
@@ -27,8 +30,7 @@ def remark_all(texts: Iterable[str]) -> None:
 
 
 def say_json(value: object) -> None:
-    text = json.dumps(as_json(value), ensure_ascii=False, indent=2 if is_terminal() else None)
-    print(without_controls(text))
+    say(json.dumps(answers.as_json(value), ensure_ascii=False, indent=2 if is_terminal() else None))
 
 
 def remark_on_conflict(name: str, line: int) -> None:

@@ -2,9 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from handoff.answers import recalled, standing_of
-from handoff.cli import output, views
-from handoff.cli.screens import show_results, show_status
+from handoff import answers
+from handoff.cli import output, screens, views
 
 if TYPE_CHECKING:
     from handoff.briefing.render import Briefing
@@ -13,9 +12,9 @@ if TYPE_CHECKING:
 
 def print_briefing(briefing: "Briefing", as_json: bool, for_a_person: bool) -> None:
     if as_json:
-        output.say_json(standing_of(briefing.status))
+        output.say_json(answers.standing_of(briefing.status))
     elif for_a_person:
-        show_status(briefing.status, briefing.lessons)
+        screens.show_status(briefing.status, briefing.lessons)
     else:
         output.say(briefing.text.rstrip("\n"))
 
@@ -24,11 +23,11 @@ def print_results(results: "Results", log_name: str, as_json: bool, when_empty: 
     output.remark_on_conflict(log_name, results.conflict)
     is_empty = not (results.entries or results.facts)
     if as_json:
-        output.say_json(recalled(results))
+        output.say_json(answers.recalled(results))
     elif is_empty:
         output.remark(when_empty)
     elif output.is_terminal():
-        show_results(results)
+        screens.show_results(results)
     else:
         output.say(views.results_text(results))
     return int(is_empty)

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from handoff.answers import LogEntry, Match, found_lines, log_entry
+from handoff.answers import LogEntry, Match, found_lines, in_repository, log_entry
 from handoff.cli import output, views
 from handoff.cli.screens import entry_heading
 from handoff.cli.terminal import grid, plain, show
@@ -35,7 +35,7 @@ def print_json(searches: list[Search], before: int, after: int, whole: bool, wit
     roots = (
         (search, str(search.memory.project.root) if with_repository else None) for search in searches if search.hits
     )
-    output.say_json([item._replace(repository=root) for search, root in roots for item in items(search)])
+    output.say_json([in_repository(item, root) for search, root in roots for item in items(search)])
 
 
 def print_by_entry(searches: list[Search], before: int, after: int, whole: bool, with_repository: bool) -> None:

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from handoff.cli import output
 from handoff.errors import HandoffError
+from handoff.formats import summary_reader
 from handoff.formats.summary import MAX_BYTES, Summary, refuse_if_too_large
-from handoff.formats.summary_reader import parse_summary
 from handoff.formats.task_names import TaskList
 from handoff.memory.memory import Memory
 from handoff.project.config import load_config
@@ -82,7 +82,7 @@ def edit_summary(memory: Memory) -> Summary:
     path.unlink()
     for hint in re.findall(r"<!--.*-->\n", template("summary.md", tasks="")):
         text = text.replace(hint, "")
-    summary = parse_summary(re.sub(r"\A# *\n", "", text))
+    summary = summary_reader.parse_summary(re.sub(r"\A# *\n", "", text))
     known, has_list = TaskList(tasks), re.search(r"(?m)^## Next\s*$", text)
     kept = set(map(known.find, summary.next))
     deleted = [markdown.unescape(task) for task in tasks if has_list and task not in kept]

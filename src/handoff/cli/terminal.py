@@ -6,21 +6,17 @@ Users' text only ever goes in as `Text`. As markup or through rich's Markdown it
 
 import os
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from functools import cache
 from typing import TYPE_CHECKING
 
+from handoff.cli.spinner import spinner
 from handoff.text.strings import without_controls
 
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType
     from rich.table import Table
     from rich.text import Text
-
-    from handoff.search.database import Progress
-
-_WORTH_A_BAR = 200
 
 
 @cache
@@ -65,7 +61,8 @@ def grid(rows: Iterable[Iterable["RenderableType"]], labels: int = 1, gap: int =
 def show(renderable: "RenderableType" = "", indent: int = 0) -> None:
     from rich.padding import Padding
 
-    _console().print(Padding(renderable, (0, 0, 0, indent), expand=False) if indent else renderable)
+    with spinner.hidden():
+        _console().print(Padding(renderable, (0, 0, 0, indent), expand=False) if indent else renderable)
 
 
 def show_heading(title: str, style: str = "bold") -> None:
@@ -88,26 +85,3 @@ def show_markdown(text: str, indent: int = 0) -> None:
             show(grid([(plain(marker, "dim"), inline(item[3]))]), indent + min(len(item[1]), 12))
         else:
             show(inline(line.lstrip(" ")), indent + min(len(line) - len(line.lstrip(" ")), 12) if line else 0)
-
-
-@contextmanager
-def progress_bar() -> Iterator["Progress"]:
-    """Appears only for work that is long enough to need one."""
-    from rich.console import Console
-    from rich.progress import Progress as Bar
-
-    bar = Bar(console=Console(stderr=True), transient=True)
-    tasks = {}
-
-    def advance(task: str, done: int, total: int) -> None:
-        if task not in tasks and (total >= _WORTH_A_BAR or task.startswith("Embedding")):
-            bar.start()
-            tasks[task] = bar.add_task(task, total=total)
-        if task in tasks:
-            bar.update(tasks[task], completed=done)
-
-    try:
-        yield advance
-    finally:
-        if tasks:
-            bar.stop()

@@ -19,7 +19,7 @@ def day_and_time(date: str | None) -> str:
 
 def fact_text(item: "Checked") -> str:
     note = f"needs review: {item.verdict}" if item.needs_review else item.verdict
-    return f"{clip(markdown.unescape(item.line), 600)} [{item.fact.id}, {note}]"
+    return f"{clip(markdown.unescape(item.line), 600)} [{', '.join(filter(None, (item.fact.id, note, item.repo)))}]"
 
 
 def results_text(results: "Results") -> str:

@@ -9,6 +9,7 @@ from heapq import nlargest
 from handoff.errors import HandoffError
 from handoff.facts import locate
 from handoff.facts.cite import MOST_CITATIONS, Citer, places_in, with_places_marked, without_trailing
+from handoff.facts.finding import GONE, INTACT
 from handoff.facts.ledger import Fact, Statement, added_by_hand, find_fact, new_fact, read_ledger, standing
 from handoff.facts.trees import Tree
 from handoff.formats import fact_line
@@ -98,7 +99,7 @@ class FactWriter:
         """Return whether a line copies a fact's old line numbers, which point at other code once its code has moved."""
         if not line.citations or [c.label for c in line.citations] != [c.label for c in known.citations]:
             return False
-        return all(found.verdict == locate.INTACT for found in locate.locate_all(self._tree, list(known.citations)))
+        return all(found.verdict == INTACT for found in locate.locate_all(self._tree, list(known.citations)))
 
     def _near_copy(self, line: FactLine) -> Fact | None:
         self._near_checks += 1
@@ -121,7 +122,7 @@ class FactWriter:
     def anchored_anew(self, fact: Fact) -> tuple[Cited, ...]:
         """Return the fact's citations on the code as it stands now."""
         findings = locate.locate_all(self._tree, list(fact.citations))
-        if gone := next((found for found in findings if found.verdict == locate.GONE), None):
+        if gone := next((found for found in findings if found.verdict == GONE), None):
             raise HandoffError(
                 f"the code at {gone.place.label} is gone",
                 f"run `handoff confirm {fact.id} --cite PATH:LINES`, or `handoff forget {fact.id}`",

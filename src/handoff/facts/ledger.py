@@ -1,9 +1,8 @@
 """Today's facts, derived from the Learned lines of the whole log."""
 
 import re
-from collections.abc import Iterable
 from datetime import UTC, datetime
-from typing import NamedTuple
+from itertools import chain
 
 from handoff.errors import HandoffError
 from handoff.formats import fact_line
@@ -11,14 +10,14 @@ from handoff.formats.entry import Byline, Entry, Section
 from handoff.formats.fact_line import Cited, FactLine, without_places
 from handoff.formats.handoff_file import Handoff
 from handoff.formats.write import Write
+from handoff.light_typing import NamedTuple
 from handoff.memory.memory import Memory
 from handoff.project.cache import Cache
-from handoff.text import markdown
+from handoff.text import markdown, terms
 from handoff.text.dates import instant, sorted_by_date, timestamp_of
 from handoff.text.ids import plain_key
 from handoff.text.secrets import redact
 from handoff.text.strings import one_line
-from handoff.text.terms import likeness
 
 DAY = 24 * 60 * 60
 _REWORDED = 0.5
@@ -49,12 +48,12 @@ class Statement(NamedTuple):
     """A line under Learned, with where it was said."""
 
     line: FactLine
+    key: str = ""  # the `plain_key` of its text
     entry: str = ""  # empty for a line that is not in the log yet
     date: str | None = None
     byline: Byline = Byline()
 
 
-_OLDER_STATEMENTS = Cache("older-statements", list[Statement])
 _STANDING = Cache("standing", list[Fact])
 
 
@@ -93,7 +92,7 @@ class Ledger:
 
     def after(self, write: Write) -> "Ledger":
         """Return the ledger as it is once a write is stored."""
-        newest, added = write.entries[0], _statements_in(write.entries)
+        newest, added = write.entries[0], list(chain(*map(_statements_in, write.entries)))[::-1]
         kept = [said for said in self._statements if said.entry != newest.id]
         if len(kept) < len(self._statements) or (kept and timestamp_of(kept[-1].date) > timestamp_of(newest.date)):
             return Ledger(sorted_by_date(kept + added, lambda said: said.date))
@@ -113,18 +112,17 @@ class Ledger:
         if line.action == fact_line.STATED:
             self._state(said)
         # A formatter changes the id of a hand-written fact, which comes from its words.
-        elif (owner := self._owners.get(line.id) or self._by_text.get(plain_key(line.text))) is None:
+        elif (owner := self._owners.get(line.id) or self._by_text.get(said.key)) is None:
             self._early[line.id] = [*self._early.get(line.id, ()), said]
         elif line.action == fact_line.FORGOT:
             self._facts[owner] = self._facts[owner]._replace(retired=True)
         else:
             self._facts[owner] = _confirmed(self._facts[owner], said)
         if line.replaces:
-            self._apply(said._replace(line=FactLine(fact_line.FORGOT, line.replaces, "")))
+            self._apply(said._replace(line=FactLine(fact_line.FORGOT, line.replaces, ""), key=""))
 
     def _state(self, said: Statement) -> None:
-        line = said.line
-        key = plain_key(line.text)
+        line, key = said.line, said.key
         twin = self._facts.get(self._owners.get(line.id) or self._by_text.get(key, ""))
         if twin and not twin.retired and line.replaces not in (twin.id, *twin.aliases):
             aliases = twin.aliases + (line.id,) * (line.id not in self._owners)
@@ -150,19 +148,16 @@ def _confirmed(fact: Fact, said: Statement) -> Fact:
     )
 
 
-def _statements_in(newest_first: Iterable[Entry]) -> list[Statement]:
-    return [
-        Statement(
-            line._replace(text=redact(line.text), reason=redact(line.reason)), entry.id, entry.date, byline=entry.byline
-        )
-        for entry in reversed(list(newest_first))
-        for line in entry.facts
-    ]
+def _statements_in(entry: Entry) -> list[Statement]:
+    """Return an entry's statements, the last first."""
+    lines = (line._replace(text=redact(line.text), reason=redact(line.reason)) for line in reversed(entry.facts))
+    return [Statement(line, plain_key(line.text), entry.id, date=entry.date, byline=entry.byline) for line in lines]
 
 
 def read_ledger(memory: Memory) -> Ledger:
-    parts = memory.read_in_parts(_OLDER_STATEMENTS, lambda log: _statements_in(log.entries(Section.LEARNED)))
-    return Ledger(parts[0] if len(parts) == 1 else sorted_by_date(parts[1] + parts[0], lambda said: said.date))
+    parts = memory.read_by_entry("statements", Statement, _statements_in, Section.LEARNED)
+    oldest_first = list(chain(*parts))[::-1]
+    return Ledger(oldest_first if len(parts) == 1 else sorted_by_date(oldest_first, lambda said: said.date))
 
 
 def added_by_hand(handoff: Handoff, facts: list[Fact]) -> list[FactLine]:
@@ -181,8 +176,8 @@ def added_by_hand(handoff: Handoff, facts: list[Fact]) -> list[FactLine]:
     lines = []
     for text in map(markdown.unescape, handoff.kept_by_hand):
         line, words = fact_line.written_by_hand(text)._replace(pinned=True, explicit=True), without_places(text)
-        old = max(gone, key=lambda fact: likeness(fact.text, words), default=None)
-        if old and plain_key(words) not in known and likeness(old.text, words) >= _REWORDED:
+        old = max(gone, key=lambda fact: terms.likeness(fact.text, words), default=None)
+        if old and plain_key(words) not in known and terms.likeness(old.text, words) >= _REWORDED:
             gone.remove(old)
             same_places = [cited.path for cited in old.citations] == re.findall(r"`([^`]+):[\d-]+`", text[len(words) :])
             line = (

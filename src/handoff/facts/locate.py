@@ -3,26 +3,19 @@
 from collections import Counter
 from collections.abc import Iterator
 from posixpath import basename
-from typing import NamedTuple
 
 from handoff.facts.anchors import EDGE, Anchor, Source, decode_anchor
+from handoff.facts.finding import EDITED, GONE, INTACT, REFORMATTED, Finding
 from handoff.facts.trees import Tree
 from handoff.formats.fact_line import Cited
 from handoff.text.ids import digest
 from handoff.text.secrets import redact
 from handoff.text.strings import clean, clip
 
-INTACT, REFORMATTED, EDITED, GONE = "intact", "reformatted", "edited", "gone"
 _MOST_FILES_TRIED = 300
 # Less text than this could stand anywhere by chance.
 _TELLING_SIZE = 24
 _SHOWN_LINES = 12
-
-
-class Finding(NamedTuple):
-    verdict: str
-    place: Cited  # where the code stands now
-    now: str = ""  # the lines that stand there, where they differ from the cited ones
 
 
 def copy_key(path: str) -> str:

@@ -1,21 +1,20 @@
 """Checks facts against the code as it is now, and ranks them."""
 
 from datetime import datetime
-from typing import NamedTuple
 
-from handoff.facts import locate
+from handoff.facts import locate, trees
+from handoff.facts.finding import GONE, INTACT, REFORMATTED, Finding
 from handoff.facts.ledger import DAY, Fact, last_entry_time, lately_standing, standing
-from handoff.facts.locate import Finding, locate_all
-from handoff.facts.trees import Tree
 from handoff.formats.fact_line import Cited, places_suffix
 from handoff.history.unrecorded import dirty_work
+from handoff.light_typing import NamedTuple
 from handoff.memory.memory import Memory
 from handoff.project.cache import Cache
 from handoff.project.git import literal
 from handoff.project.stamps import stamp_of
 from handoff.text import markdown
 
-INTACT, UNCITED, CHANGED, GONE, EXPIRED, RETIRED = "intact", "uncited", "changed", "gone", "expired", "retired"
+UNCITED, CHANGED, EXPIRED, RETIRED = "uncited", "changed", "expired", "retired"  # or as its citations are found
 _MOST_VERSIONS = 12
 _EXPIRED_BEFORE = Cache("expired-before", int)
 _FINDINGS = Cache("findings", dict[str, Finding])
@@ -27,6 +26,7 @@ class Checked(NamedTuple):
     status: str
     findings: list[Finding]
     is_personal: bool = False
+    repo: str = ""  # only across repositories
 
     @property
     def is_live(self) -> bool:
@@ -39,7 +39,7 @@ class Checked(NamedTuple):
     @property
     def only_formatting(self) -> bool:
         verdicts = {finding.verdict for finding in self.findings}
-        return verdicts - {locate.INTACT} == {locate.REFORMATTED}
+        return verdicts - {INTACT} == {REFORMATTED}
 
     @property
     def verdict(self) -> str:
@@ -76,7 +76,7 @@ def check_facts(memory: Memory, facts: list[Fact], at: datetime | None = None) -
         for fact in facts
         if not fact.retired and not fact.is_recent(now, days)
         for cited in fact.citations
-        if findings[cited].verdict != locate.INTACT
+        if findings[cited].verdict != INTACT
     ]
     long_failing = _failing_since(memory, failing, findings, int(now.timestamp()) - days * DAY)
     checked = []
@@ -106,7 +106,7 @@ def _status(findings: list[Finding]) -> str:
     verdicts = {finding.verdict for finding in findings}
     if not verdicts:
         return UNCITED
-    return INTACT if verdicts == {locate.INTACT} else GONE if verdicts == {locate.GONE} else CHANGED
+    return INTACT if verdicts == {INTACT} else GONE if verdicts == {GONE} else CHANGED
 
 
 def _ranked(checked: list[Checked], changing: set[str]) -> list[Checked]:
@@ -126,14 +126,16 @@ def _ranked(checked: list[Checked], changing: set[str]) -> list[Checked]:
 
 
 def _findings(memory: Memory, citations: list[Cited]) -> list[Finding]:
-    if not citations or not memory.project.git.exists:
-        return locate_all(Tree(memory), citations)
+    if not citations:
+        return []
+    if not memory.project.git.exists:
+        return locate.locate_all(trees.Tree(memory), citations)
     paths = sorted({*dirty_work(memory), *(cited.path for cited in citations)})
     state = repr((memory.project.git.status.head, paths, [stamp_of(f"{memory.project.root}/{path}") for path in paths]))
     known = _FINDINGS.peek(memory.project.store, state) or {}
     names = [cited.label + cited.anchor for cited in citations]
     if new := {name: cited for name, cited in zip(names, citations, strict=True) if name not in known}:
-        known.update(zip(new, locate_all(Tree(memory), list(new.values())), strict=True))
+        known.update(zip(new, locate.locate_all(trees.Tree(memory), list(new.values())), strict=True))
         _FINDINGS.put(memory.project.store, state, known)
     return [known[name] for name in names]
 
@@ -154,8 +156,8 @@ def _failing_since(memory: Memory, citations: list[Cited], findings: dict[Cited,
         touching = git.read("rev-list", f"-{_MOST_VERSIONS}", f"{oldest}..HEAD", "--", *paths).split()
         left = citations
         for commit in dict.fromkeys([oldest, git.status.head, *touching]):
-            found = locate_all(Tree(memory, commit), left)
-            left = [cited for cited, then in zip(left, found, strict=True) if then.verdict != locate.INTACT]
+            found = locate.locate_all(trees.Tree(memory, commit), left)
+            left = [cited for cited, then in zip(left, found, strict=True) if then.verdict != INTACT]
         return left
 
     key = repr((oldest, git.status.head, citations))

@@ -1,7 +1,8 @@
 """Git's conflict markers: finding them, writing them, and reading the sides back out."""
 
 import re
-from typing import NamedTuple
+
+from handoff.light_typing import NamedTuple
 
 _OPENING = b"<<<<<<< "
 

@@ -4,11 +4,12 @@ import re
 from datetime import datetime
 from enum import StrEnum
 from itertools import pairwise
-from typing import NamedTuple
 
 from handoff.formats import fact_line
 from handoff.formats.fact_line import FactLine
+from handoff.formats.location import Location
 from handoff.formats.marks import Kind, Marks, hidden_comment
+from handoff.light_typing import NamedTuple
 from handoff.text import markdown
 from handoff.text.dates import heading_time
 from handoff.text.secrets import redact
@@ -42,11 +43,6 @@ PROSE = (Section.GOAL, Section.STATE, Section.NOTES, Section.KEPT)
 _BYLINE_PART = r"(?:Agent|Author|Branch|Commit): |[*_]Written automatically"
 _GENERATED_HEAD = rf"(?m)#+ .*\s*<!-- handoff .*(?:\s*^((?:{_BYLINE_PART}).*))?"
 _REMARKS: dict[str, str] = {Kind.REBUILT: "Reconstructed from git", Kind.AUTO: "Written automatically from git"}
-
-
-class Location(NamedTuple):
-    path: str = ""
-    line: int = 0  # from 1
 
 
 class Byline(NamedTuple):

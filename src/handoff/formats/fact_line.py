@@ -4,12 +4,13 @@ The words and the cited places are read from the visible text, so editing the li
 """
 
 import re
-from typing import NamedTuple
 
 from handoff.formats.marks import hidden_comment, parse_comment
+from handoff.lazy import LazyPattern
+from handoff.light_typing import NamedTuple
 from handoff.text import markdown
 from handoff.text.ids import make_id, sameness_key
-from handoff.text.strings import LazyPattern, clip, one_line
+from handoff.text.strings import clip, one_line
 
 KINDS = ("convention", "preference", "context", "solution")
 DEFAULT_KIND = "context"

@@ -2,11 +2,11 @@
 
 import json
 import re
-from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
 
 from handoff.formats import states
 from handoff.formats.task_names import key_of, keys_of
+from handoff.light_typing import Any, NamedTuple
 from handoff.text import markdown
 from handoff.text.secrets import redact
 from handoff.text.strings import clip, newline_of, size
@@ -87,7 +87,8 @@ class Handoff(NamedTuple):
 
     def is_generated(self, part: str, text: str) -> bool:
         """Return whether we wrote this text as the "last", "state", "goal" or one of the "facts"."""
-        return not {*self.meta.get(part, "").split(), *self.meta.get("plain", "").split()}.isdisjoint(keys_of(text))
+        ours = {*self.meta.get(part, "").split(), *self.meta.get("plain", "").split()}
+        return key_of(text) in ours or not ours.isdisjoint(keys_of(text))
 
     def is_edited(self, part: str) -> bool:
         text = getattr(self, part)

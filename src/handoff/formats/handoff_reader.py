@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from handoff.formats.adopt.handoff import read_hand_written
+from handoff.formats.adopt import handoff as hand_written
 from handoff.formats.handoff_file import (
     GOAL,
     KEEP,
@@ -38,7 +38,7 @@ def parse_handoff(text: str) -> Handoff:
     front = mended[front_start:front_end]
     meta, problem = _read_meta(front)
     if not meta.get("format", "")[:1].isdigit():
-        return read_hand_written("\n".join(lines))
+        return hand_written.read_hand_written("\n".join(lines))
     # A formatter may have folded one of our values onto indented lines.
     keys = re.split(r"\n(?!  )", "\n".join(front))
     user_meta = "\n".join(key for key in keys if key.strip() and not re.match(_OUR_LINE, key))

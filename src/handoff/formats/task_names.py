@@ -30,10 +30,16 @@ def keys_of(text: str) -> list[str]:
     return list(dict.fromkeys((key_of(text), digest(plain_key(text), 5))))
 
 
+def _without_lead(text: str) -> str:
+    # Most tasks start with a plain word, and the pattern is slow to compile.
+    is_plain = text[:2].isalpha() and set(text[:40]).isdisjoint(":：–—-")
+    return text if is_plain else re.sub(_LEAD, "", text) or text
+
+
 @lru_cache(maxsize=4096)
 def task_key(text: str) -> str:
     """Return a key that ignores Markdown and priority tags, and case unless the task is about case."""
-    text = re.sub(r"\[([^\[\]]+)\]\([^()]*\)", r"\1", re.sub(_LEAD, "", text) or text).replace("`", "")
+    text = re.sub(r"\[([^\[\]]+)\]\([^()]*\)", r"\1", _without_lead(text)).replace("`", "")
     words = set(re.findall(r"\w+", text)[1:])
     is_about_case = len(words) > len({word.casefold() for word in words})
     return plain_key(text) + (" ".join(re.findall(r"\w+", text)[1:]) if is_about_case else "")
@@ -41,7 +47,7 @@ def task_key(text: str) -> str:
 
 def _beginnings(text: str) -> list[str]:
     """Return the keys of a task without each remark that may have been added to it, longest first."""
-    text = (re.sub(_LEAD, "", text) or text)[:400]
+    text = _without_lead(text)[:400]
     keys = (task_key(text[: found.start()]) for found in list(re.finditer(_REMARK, text))[:8] if found.start())
     return list(dict.fromkeys(keys))[::-1]
 

@@ -12,14 +12,17 @@ from functools import cached_property
 from itertools import accumulate, chain, pairwise
 
 from handoff.errors import HandoffError
-from handoff.formats.adopt.outline import Outline, Span, loose_sections, outline_of, sections_of
-from handoff.formats.entry import Entry, Location, parse_byline
+from handoff.formats.adopt import outline
+from handoff.formats.entry import Entry, parse_byline
+from handoff.formats.location import Location
 from handoff.formats.marks import Marks, parse_comment
+from handoff.formats.span import Outline, Span
 from handoff.formats.splice import EARLIER_MARK, ENTRIES_MARK
+from handoff.lazy import LazyPattern
 from handoff.text import markdown
 from handoff.text.dates import sorted_by_date
 from handoff.text.ids import digest, make_id
-from handoff.text.strings import LazyPattern, clean
+from handoff.text.strings import clean
 
 _HIDDEN_LINE = LazyPattern(rb"\n<!-- handoff (id=([a-z0-9]{4,32})[^<>\n]*)-->")
 _HEADING = LazyPattern(
@@ -37,16 +40,19 @@ class Worklog:
         self,
         data: bytes,
         locate: Callable[[int], Location] = lambda line: Location("", line),
-        outline: Callable[[bytes], Outline] = outline_of,
+        outline_of: Callable[[bytes], Outline] = lambda text: outline.outline_of(text),
     ) -> None:
         self.data, self._locate = data, locate
         ours = list(_our_entries(data))
         above, self.preamble_start = _above_the_mark(data, ours[0].start if ours else len(data))
         added, pieces = _added_by_hand(data, ours, self.preamble_start)
-        adopted, is_newest_first, top = _adopted(data, pieces, outline)
+        adopted, is_newest_first, top = _adopted(data, pieces, outline_of)
         self.spans = _with_unique_ids(sorted(above + ours + added + adopted))
         self.runs_downward = not is_newest_first  # the hand-written part has its newest entry at the bottom
         self.top = min([top, *(span.start for span in self.spans[len(above) :][:1])])
+        if not ours and ENTRIES_MARK not in data[: self.top]:
+            # Above an entry of ours, a dated section would come to count as an entry that was added by hand.
+            self.top = next((span.start for span in _sections_in(data, 0, self.top, dated_only=True)), self.top)
         self._adopted_from = ours[-1].end if ours else 0
 
     @cached_property
@@ -79,18 +85,24 @@ class Worklog:
             [0, *(span.end for span in self.spans)], [*(span.start for span in self.spans), len(self.data)], strict=True
         )
         found = [
-            span.moved(start) for start, end in gaps if start < end for span in loose_sections(self.data[start:end])
+            span.moved(start)
+            for start, end in gaps
+            if start < end
+            for span in outline.loose_sections(self.data[start:end])
         ]
         found = [span for span in found if not _is_only_ours(self.data[span.start : span.end])]
         self.lines.update(self._line_numbers(found))
         return found
 
-    def entries(self, *words: str) -> Iterator[Entry]:
-        """Yield the entries, newest first. With `words`, only those that hold one, if only in a hidden comment."""
+    def holding(self, *words: str) -> Iterator[Span]:
+        """Yield the entries' spans, newest first. With `words`, only of those that hold one, if only in a comment."""
         needles = [word.encode(errors="replace") for word in words]
         for span in self.newest_first:
             if not needles or any(self.data.find(needle, span.start, span.end) >= 0 for needle in needles):
-                yield self.read(span)
+                yield span
+
+    def entries(self, *words: str) -> Iterator[Entry]:
+        return map(self.read, self.holding(*words))
 
     def find(self, typed: str) -> Entry:
         """Return an entry by number, where 1 is the newest, or by its id or a start of it that no other shares."""
@@ -154,7 +166,7 @@ def end_of_newer_part(data: bytes) -> int:
 
 def newer_part(data: bytes) -> Worklog:
     """Return the part above the cut. Its preamble is read with the older part, where the adopted entries are."""
-    return Worklog(data, outline=lambda text: Outline([], True, len(text)))
+    return Worklog(data, outline_of=lambda text: Outline([], True, len(text)))
 
 
 def _our_heads(data: bytes) -> Iterator[Span]:
@@ -216,7 +228,8 @@ def _added_by_hand(data: bytes, ours: list[Span], start: int) -> tuple[list[Span
         return [], [(start, len(data))]
     preamble = data[: ours[0].start]
     begin = preamble.find(ENTRIES_MARK, start)
-    added = _sections_in(data, max(begin, 0), len(preamble), dated_only=begin < 0)
+    is_bare = begin >= 0 and _ends_with_the_mark(preamble[begin:])
+    added = [] if is_bare else _sections_in(data, max(begin, 0), len(preamble), dated_only=begin < 0)
     pieces = [(start, added[0].start if added else len(preamble))]
     for upper, lower in pairwise(ours):
         if upper.end < lower.start:
@@ -227,8 +240,14 @@ def _added_by_hand(data: bytes, ours: list[Span], start: int) -> tuple[list[Span
     return added, [*pieces, (_after_divider(data, ours[-1].end), len(data))]
 
 
+def _ends_with_the_mark(text: bytes) -> bool:
+    """Return whether nothing is written below our note on where entries go. Then no hand-written entry is sought."""
+    mark = text.find(ENTRIES_MARK, 0, 8192)
+    return mark >= 0 and len(text) < 16384 and not text[mark:].partition(b"\n")[2].strip()
+
+
 def _sections_in(data: bytes, start: int, end: int, dated_only: bool = False) -> list[Span]:
-    return [span.moved(start) for span in sections_of(data[start:end], dated_only)]
+    return [span.moved(start) for span in outline.sections_of(data[start:end], dated_only)]
 
 
 def _after_divider(data: bytes, start: int) -> int:
@@ -237,10 +256,10 @@ def _after_divider(data: bytes, start: int) -> int:
 
 
 def _adopted(
-    data: bytes, pieces: list[tuple[int, int]], outline: Callable[[bytes], Outline]
+    data: bytes, pieces: list[tuple[int, int]], outline_of: Callable[[bytes], Outline]
 ) -> tuple[list[Span], bool, int]:
     text = b"".join(data[start:end] for start, end in pieces)
-    spans, newest_first, top = outline(text)
+    spans, newest_first, top = Outline([], True, len(text)) if _ends_with_the_mark(text) else outline_of(text)
     if (begin := text.find(ENTRIES_MARK, 0, 8192)) >= 0:
         # A log made from our template says where its entries start and which way they run.
         begin = text.find(b"\n", begin) + 1 or len(text)

@@ -1,8 +1,8 @@
 """What this branch has changed, and what other local branches have recorded."""
 
 import re
-from typing import NamedTuple
 
+from handoff.light_typing import NamedTuple
 from handoff.memory.memory import Memory
 from handoff.project.cache import Cache
 from handoff.project.git import PLAIN_DIFF, Git, literal
@@ -31,12 +31,14 @@ def unmerged_branches(git: Git) -> list[Branch]:
 
 
 def last_handed_off(memory: Memory, branches: list[Branch]) -> dict[str, str]:
-    """Return, by each branch's tip, the time of the last `end` that it has. That is empty where it has none."""
+    """Return, by each branch's tip, the time of its newest entry. That is empty where it has none."""
 
     def read(tip: str) -> str:
-        handoff = memory.project.git.file_at(tip, memory.paths.handoff.git_name) or b""
+        handoff, log = (memory.project.git.file_at(tip, place.git_name) or b"" for place in memory.paths.both)
         found = re.search(rb"(?m)^updated: \W?([\d:+TZ-]+)", handoff[:2000])
         times = [found[1].decode()] if found else []
+        if top := re.search(rb"(?m)^## ([\d-]{10}) (\d\d:\d\d) ([+-][\d:]{5}) .*\s+<!-- handoff (?!.*kind=facts)", log):
+            times.append((b"%sT%s%s" % top.groups()).decode())
         if memory.project.config.pull_requests:
             folder = literal([memory.paths.waiting.git_name])
             names = memory.project.git.read(
@@ -47,11 +49,11 @@ def last_handed_off(memory: Memory, branches: list[Branch]) -> dict[str, str]:
 
     head = memory.project.git.status.head if memory.project.config.pull_requests else ""
     tips = [branch.tip for branch in branches if memory.paths.handoff.git_name]
-    return (
-        _UPDATED.get(memory.project.store, head + "".join(tips), lambda: {tip: read(tip) for tip in tips})
-        if tips
-        else {}
-    )
+    known = (_UPDATED.peek(memory.project.store, head) or {}) if tips else {}
+    if not known.keys() >= set(tips):
+        known = {tip: known[tip] if tip in known else read(tip) for tip in tips}
+        _UPDATED.put(memory.project.store, head, known)
+    return known
 
 
 def files_of_branch(memory: Memory) -> list[str]:

@@ -15,7 +15,7 @@ from handoff.project.git import GitFailed
 from handoff.project.project import Project
 from handoff.project.stdin import read_stdin
 from handoff.project.store import Store
-from handoff.sessions import registry, turns
+from handoff.sessions import quiet, registry, turns
 from handoff.sessions.events import ANSWER, EXIT, FILE, PROMPT, START, STOP, Event
 from handoff.sessions.session import Caller, Session, renewed
 from handoff.sessions.touched import note_name, touched_paths
@@ -103,7 +103,9 @@ def _serve(project: Project, agent: Agent, event: Event) -> str:
         from handoff.hooks.briefing import briefing_for
 
         texts.append(briefing_for(project, session, agent.allows_here_documents))
-    elif may_be_reminded or (session.baseline is None and event.name not in (FILE, EXIT)):
+    elif (may_be_reminded and not quiet.has_nothing_new(project, session)) or (
+        session.baseline is None and event.name not in (FILE, EXIT)
+    ):
         from handoff.hooks.reminder import reminder_for
 
         texts.append(reminder_for(project, session, event))

@@ -8,10 +8,10 @@ from handoff.facts.ledger import standing_facts
 from handoff.facts.status import Checked, check_facts
 from handoff.memory.memory import Memory
 from handoff.project.project import Project
+from handoff.project.stamps import stamp_of
 from handoff.project.store import Store
-from handoff.search.database import no_progress
+from handoff.search.database import synchronized
 from handoff.search.hints import Hint, Matcher, hint_of
-from handoff.search.indexing import synchronized
 from handoff.sessions.touched import NAMES_NOTE
 from handoff.text import markdown
 from handoff.text.file_names import names_of
@@ -25,7 +25,7 @@ def checked_hints(
     """Return groups of hints for the files at `paths`, or with None for the prompt."""
     memory = Memory(project)
     stamps = memory.stamps
-    state = synchronized(connection, memory, no_progress, _PIECE_BYTES)
+    state = synchronized(connection, memory, _PIECE_BYTES)
     matcher = Matcher(connection, state)
     if paths is None:
         found = matcher.for_prompt(prompt)
@@ -62,8 +62,10 @@ def _hints_of(item: Checked) -> list[Hint]:
 def _note_names(
     store: Store, connection: sqlite3.Connection, cited: list[Checked], stamps: list[tuple[str, str]]
 ) -> None:
-    """Leave the note by which the file hook knows, until the log changes, that it has nothing on a file."""
+    """Leave the note that tells the file hook which files it has nothing on, until the log or a cited file changes."""
     names = [name for (name,) in connection.execute("SELECT DISTINCT name FROM mentions")]
-    places = (place for item in cited for place in (*item.fact.citations, *(found.place for found in item.findings)))
+    places = [place for item in cited for place in (*item.fact.citations, *(found.place for found in item.findings))]
+    # Cited code may move to a file that the note does not name.
+    stamps += {place.path: stamp_of(store.home.parent / place.path) for place in places}.items()
     names += dict.fromkeys(names_of(place.path)[0] for place in places)
     store.write(NAMES_NOTE, "\n".join([json.dumps(stamps), "", *names, ""]).encode(errors="replace"))

@@ -4,6 +4,7 @@ import re
 import shlex
 import sys
 
+from handoff.briefing import status
 from handoff.history.unrecorded import find_unrecorded
 from handoff.history.wording import in_brief
 from handoff.hooks import hook_log
@@ -29,6 +30,7 @@ def after_merge(memory: Memory) -> str:
     for place in (memory.paths.handoff, memory.paths.waiting):
         names = literal([place.git_name])
         if place.git_name and memory.project.git.attempt("diff", "--name-only", "ORIG_HEAD", "HEAD", "--", *names):
+            status.read_status(memory)  # fills the caches now, so that the next session does not wait for that
             return f"{place.name} has changed; run `handoff status` to read it"
     return ""
 

@@ -1,11 +1,9 @@
 """The entries that a commit, or the work tree, adds to the log."""
 
-from typing import NamedTuple
-
 from handoff.errors import HandoffError
+from handoff.formats import waiting, worklog
 from handoff.formats.marks import HAND_WRITTEN, Marks
-from handoff.formats.waiting import parse_waiting
-from handoff.formats.worklog import Worklog
+from handoff.light_typing import NamedTuple
 from handoff.memory.memory import Memory
 from handoff.project.cache import Cache
 from handoff.text.encoding import decode, without_references
@@ -28,16 +26,16 @@ def added_by(memory: Memory, git_name: str, old_blob: str, new_blob: str) -> Add
     known = _BY_COMMITS.peek(store, "") or {}
     if key not in known:
         if memory.paths.is_waiting(git_name):
-            known[key] = _waiting(git_name, _version(memory, new_blob).data if not old_blob else b"")
+            known[key] = _waiting(git_name, _decoded(memory, _blob(memory, "" if old_blob else new_blob)))
         else:
-            known[key] = _compare(_version(memory, old_blob), _version(memory, new_blob))
+            known[key] = _between(memory, _blob(memory, old_blob), _blob(memory, new_blob))
         _BY_COMMITS.put(store, "", dict(list(known.items())[-_MOST_CACHED:]))
     return known[key]
 
 
 def _waiting(name: str, data: bytes) -> Added:
     try:
-        entry = parse_waiting(name, data).entry
+        entry = waiting.parse_waiting(name, data).entry
     except HandoffError:
         return Added([], [])
     work = entry.marks.work
@@ -61,20 +59,35 @@ def _added_since_commit(memory: Memory) -> Added:
 
     def compute() -> Added:
         committed = name and dict(git.status_of(name).dirty).get(name)
-        return _compare(_version(memory, committed), memory.log) if committed else Added([], [])
+        return (
+            _between(memory, _blob(memory, committed), memory.paths.log.path.read_bytes())
+            if committed
+            else Added([], [])
+        )
 
     return _BY_WORK_TREE.get(memory.project.store, git.status.head + memory.version, compute)
 
 
-def _version(memory: Memory, blob: str) -> Worklog:
-    raw = memory.project.git.output("cat-file", "blob", blob) if blob else None
+def _blob(memory: Memory, blob: str) -> bytes:
+    return (blob and memory.project.git.output("cat-file", "blob", blob)) or b""
+
+
+def _decoded(memory: Memory, raw: bytes) -> bytes:
     try:
-        return memory.parse_log(without_references(*decode(raw or b"", blob, memory.project.config.encoding)))
+        return without_references(*decode(raw, "", memory.project.config.encoding))
     except HandoffError:
-        return memory.parse_log(b"")
+        return b""
 
 
-def _compare(before: Worklog, after: Worklog) -> Added:
+def _between(memory: Memory, old: bytes, new: bytes) -> Added:
+    """Return what one version of the log has over another. An older part that they share is not read."""
+    shared = memoryview(old)[worklog.end_of_newer_part(old) :]
+    if shared and new.endswith(shared):
+        return _compare(*(worklog.newer_part(_decoded(memory, raw[: -len(shared)])) for raw in (old, new)))
+    return _compare(*(memory.parse_log(_decoded(memory, raw)) for raw in (old, new)))
+
+
+def _compare(before: "worklog.Worklog", after: "worklog.Worklog") -> Added:
     known = {span.id for span in before.spans}
     added = [span for span in after.spans if span.id not in known]
     # Editing a hand-written entry changes its id, and adds nothing.

@@ -2,10 +2,10 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from typing import NamedTuple
 
+from handoff.light_typing import NamedTuple
+from handoff.text import secrets
 from handoff.text.markdown import HIDDEN
-from handoff.text.secrets import find_secrets
 
 _CHUNK = 1 << 20
 # The first bytes of combining accents, of Hangul jamo and of kana's voicing marks.
@@ -102,7 +102,7 @@ def lines_with_secrets(data: bytes) -> list[int]:
     while position < len(data):
         end = data.find(b"\n\n", position + _CHUNK) + 1 or len(data)
         text, counted = data[position:end].decode(), 0
-        for start, _ in find_secrets(text):
+        for start, _ in secrets.find_secrets(text):
             line += text.count("\n", counted, start)
             lines[line], counted = None, start
         line += text.count("\n", counted)

@@ -1,25 +1,24 @@
 """The two files, and the entries that wait beside them, as one log and one handoff."""
 
+from __future__ import annotations
+
+import sys
+import zlib
 from collections.abc import Callable
 from functools import cache, cached_property, partial
+from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple, TypeVar
-from zlib import crc32
+from types import GenericAlias
 
 from handoff.errors import HandoffError
-from handoff.formats import handoff_file
-from handoff.formats.adopt.outline import Outline, Span, outline_of
+from handoff.formats import entry, folding, handoff_file, handoff_reader, worklog
+from handoff.formats.adopt import outline
 from handoff.formats.conflicts import conflict_line, sides_of
-from handoff.formats.entry import FORMAT, Entry, Location
-from handoff.formats.folding import folded
-from handoff.formats.handoff_file import Handoff
-from handoff.formats.handoff_reader import parse_handoff
-from handoff.formats.waiting import Waiting
-from handoff.formats.worklog import Worklog, end_of_newer_part, newer_part
-from handoff.memory.lines import Lines, lines_with_secrets
-from handoff.memory.overview import Overview, Survey, overview_of, survey
+from handoff.formats.location import Location
+from handoff.formats.span import Outline, Span
+from handoff.light_typing import TYPE_CHECKING, NamedTuple, TypeVar
+from handoff.memory import lines, overview, waiting_folder
 from handoff.memory.paths import Paths, find_paths, own_files, refuse_if_left_out, version_of
-from handoff.memory.waiting_folder import Folder, Spliced, read_folder, spliced
 from handoff.project import files
 from handoff.project.cache import Cache
 from handoff.project.files import MEGABYTE, ChangedMeanwhile, TextFile
@@ -29,21 +28,19 @@ from handoff.project.stamps import stamp_of
 from handoff.project.templates import template
 from handoff.text.ids import digest
 
+if TYPE_CHECKING:
+    from handoff.formats.entry import Entry
+    from handoff.formats.handoff_file import Handoff
+    from handoff.formats.waiting import Waiting
+    from handoff.formats.worklog import Worklog
+    from handoff.memory.lines import Lines
+    from handoff.memory.overview import Folded, Overview
+    from handoff.memory.waiting_folder import Folder, Spliced
+
 LOG_LIMIT = 256 * MEGABYTE
 HANDOFF_LIMIT = 16 * MEGABYTE
 _WORTH_CACHING = 100_000
-_OUTLINE = Cache("outline", Outline)
-_HANDOFF = Cache("handoff", Handoff)
-_OVERVIEW = Cache("overview", Overview)
-_OLDER_SURVEY = Cache("older-survey", Survey)
 T = TypeVar("T")
-Log = Worklog  # for those who are handed one, and may not open one themselves
-
-
-class Folded(NamedTuple):
-    handoff: Handoff
-    waiting: int  # entries
-    problems: list[str]  # with files in the waiting folder
 
 
 class StoredFiles(NamedTuple):
@@ -54,17 +51,10 @@ class StoredFiles(NamedTuple):
     span_of: Callable[[str], Span | None]
 
 
-_FOLDED = Cache("folded", Folded)
-
-
 class LogPart(NamedTuple):
     key: str  # changes whenever the older part does; empty for the newer part
-    log: Callable[[], Log]
+    log: Callable[[], Worklog]
     start: int  # what stands above this offset is the preamble, which the newer part has too
-
-
-def _read_part(read: Callable[[Worklog], T], log: Callable[[], Worklog]) -> T:
-    return read(log())
 
 
 class Memory:
@@ -75,7 +65,7 @@ class Memory:
         refuse_if_left_out(project, self.paths)
         project.git.unwatched = self.paths.log.git_name
 
-    def reopened(self) -> "Memory":
+    def reopened(self) -> Memory:
         return Memory(Project(self.project.folder, root=self.project.root), self.paths)
 
     @cached_property
@@ -109,17 +99,17 @@ class Memory:
 
     @cached_property
     def _folder(self) -> Folder:
-        return read_folder(self.paths.waiting, self._log_file.data, self.project.config.encoding)
+        return waiting_folder.read_folder(self.paths.waiting, self._log_file.data, self.project.config.encoding)
 
     @cached_property
     def _spliced(self) -> Spliced | None:
         if not self.has_waiting_folder or not self._folder.waiting:
             return None
         if not (data := self._log_file.data):
-            return spliced(data := template("WORKLOG.md").encode(), len(data), self._folder.waiting)
-        cut = end_of_newer_part(data)
-        top = (self.parse_log(data) if cut == len(data) else newer_part(data[:cut])).top
-        return spliced(data, top, self._folder.waiting)
+            return waiting_folder.spliced(data := template("WORKLOG.md").encode(), len(data), self._folder.waiting)
+        cut = worklog.end_of_newer_part(data)
+        top = (self.parse_log(data) if cut == len(data) else worklog.newer_part(data[:cut])).top
+        return waiting_folder.spliced(data, top, self._folder.waiting)
 
     @property
     def _data(self) -> bytes:
@@ -149,25 +139,27 @@ class Memory:
         def compute() -> Folded:
             waiting, _, problems = self._folder
             handoff = (
-                folded(self._stored_handoff, self.handoff_text, waiting, self.entry)
+                folding.folded(self._stored_handoff, self.handoff_text, waiting, self.entry)
                 if waiting
                 else self._stored_handoff
             )
             if not handoff.is_edited("last") and handoff.last != self._stored_handoff.last:
                 room = self.project.config.handoff_bytes // 3
                 handoff = handoff.with_text("last", handoff_file.trimmed(handoff.last, room, handoff.meta["entry"]))
-            return Folded(handoff.redacted(), len(waiting), problems)
+            return overview.Folded(handoff.redacted(), len(waiting), problems)
 
         if not self.has_waiting_folder:
-            return Folded(self._stored_handoff, 0, [])
+            return overview.Folded(self._stored_handoff, 0, [])
         key = f"{self.version} {digest(self._handoff_file.data, 20)} {self.project.config.handoff_bytes}"
-        return _FOLDED.get(self.project.store, key, compute)
+        return Cache("folded", overview.Folded).get(self.project.store, key, compute)
 
     @cached_property
     def _stored_handoff(self) -> Handoff:
         """Our side of it, if it is in conflict."""
         data = sides_of(self._handoff_file.data).ours if self.handoff_conflict else self._handoff_file.data
-        return _HANDOFF.get(self.project.store, digest(data, 20), lambda: parse_handoff(data.decode()).redacted())
+        return Cache("handoff", handoff_file.Handoff).get(
+            self.project.store, digest(data, 20), lambda: handoff_reader.parse_handoff(data.decode()).redacted()
+        )
 
     @cached_property
     def log(self) -> Worklog:
@@ -175,12 +167,13 @@ class Memory:
         return self.parse_log(self._data)
 
     def parse_log(self, data: bytes) -> Worklog:
-        def outline(text: bytes) -> Outline:
+        def outline_of(text: bytes) -> Outline:
             if len(text) < _WORTH_CACHING:
-                return outline_of(text)
-            return _OUTLINE.get(self.project.store, digest(text, 20), lambda: outline_of(text))
+                return outline.outline_of(text)
+            kept = Cache("outline", Outline)
+            return kept.get(self.project.store, digest(text, 20), lambda: outline.outline_of(text))
 
-        return Worklog(data, self.locate, outline)
+        return worklog.Worklog(data, self.locate, outline_of)
 
     def locate(self, line: int) -> Location:
         """Return where a line of the log really is."""
@@ -188,7 +181,7 @@ class Memory:
         return self._spliced.locate(line, name) if self._spliced else Location(name, line)
 
     def lines(self) -> Lines:
-        return Lines(self._data)
+        return lines.Lines(self._data)
 
     def log_conflict(self) -> int:
         """Return the line of the log's first conflict, or 0."""
@@ -197,14 +190,19 @@ class Memory:
     def credentials(self) -> list[Location]:
         """Return the lines of any of our files that hold a credential."""
         every = (self._handoff_file, self._log_file, *self._folder.files.values())
-        return [Location(file.name, line) for file in every for line in lines_with_secrets(file.data)]
+        return [Location(file.name, line) for file in every for line in lines.lines_with_secrets(file.data)]
 
     @cached_property
     def overview(self) -> Overview:
         def compute() -> Overview:
-            return overview_of(self.read_in_parts(_OLDER_SURVEY, survey), self._newer.top, self.log_conflict())
+            surveys, kept = [overview.survey(self._newer)], Cache("older-survey", overview.Survey)
+            if len(self.parts) > 1:
+                surveys.append(
+                    kept.get(self.project.store, self.parts[1].key, lambda: overview.survey(self.parts[1].log()))
+                )
+            return overview.overview_of(surveys, self._newer.top, self.log_conflict())
 
-        return _OVERVIEW.get(self.project.store, self.version, compute)
+        return Cache("overview", overview.Overview).get(self.project.store, self.version, compute)
 
     @cached_property
     def parts(self) -> list[LogPart]:
@@ -214,22 +212,39 @@ class Memory:
         if cut == len(data):
             return [newer]
         preamble, older = data[self._newer.preamble_start : self._newer.top], memoryview(data)[cut:]
-        key = f"{len(older)} {crc32(older, crc32(preamble))}"
+        key = f"{len(older)} {zlib.crc32(older, zlib.crc32(preamble))}"
         return [newer, LogPart(key, cache(lambda: self.parse_log(preamble + older)), len(preamble))]
 
-    def read_in_parts(self, kept: Cache[T], read: Callable[[Worklog], T]) -> list[T]:
-        """Return `read` of each part of the log. That of the older part is cached."""
-        newer, *older = self.parts
-        return [
-            read(newer.log()),
-            *(kept.get(self.project.store, key, partial(_read_part, read, log)) for key, log, _ in older),
-        ]
+    def read_by_entry(
+        self, name: str, kind: type[T], read: Callable[[Entry], list[T]], *words: str, most: int = sys.maxsize // 4
+    ) -> list[list[T]]:
+        """Return for each part about `most` of what `read` finds in the entries that hold `words`, newest first.
+
+        Only new entries are read. The caches go by `name`.
+        """
+
+        def from_older(part: LogPart) -> list[T]:
+            return list(islice(chain.from_iterable(map(read, islice(part.log().entries(*words), 4 * most))), most))
+
+        log, store, lists = self._newer, self.project.store, GenericAlias(list, kind)
+        newer: Cache[dict[str, list[T]]] = Cache(f"newer-{name}", GenericAlias(dict, (str, lists)))
+        older: Cache[list[T]] = Cache(f"older-{name}", lists)
+        known, found, total = newer.peek(store, "") or {}, {}, 0
+        for span in islice(log.holding(*words), 4 * most):
+            key = log.fingerprint(span)
+            found[key] = known[key] if key in known else read(log.read(span))
+            if (total := total + len(found[key])) >= most:
+                break
+        if found.keys() != known.keys():
+            newer.put(store, "", found)
+        kept = (older.get(store, part.key, partial(from_older, part)) for part in self.parts[1:])
+        return [list(chain(*found.values())), *kept]
 
     @cached_property
     def _newer(self) -> Worklog:
         data = self._data
-        cut = end_of_newer_part(data)
-        return self.log if cut == len(data) else newer_part(data[:cut])
+        cut = worklog.end_of_newer_part(data)
+        return self.log if cut == len(data) else worklog.newer_part(data[:cut])
 
     def _span_of(self, entry_id: str) -> Span | None:
         at = self._data.find(f"<!-- handoff id={entry_id}".encode())
@@ -243,7 +258,7 @@ class Memory:
         if (span := self._span_of(entry_id)) is None:
             return None
         source = self._data[span.start : span.end].decode().replace("\r\n", "\n").rstrip()
-        alone = Worklog(source.encode())
+        alone = worklog.Worklog(source.encode())
         return alone.read(alone.spans[0])._replace(source=source)
 
     def topmost(self) -> Entry | None:
@@ -270,25 +285,25 @@ class Memory:
 
     def refuse_if_unsafe(self) -> None:
         """Raise unless both files may be written."""
-        overview = self.overview
+        known = self.overview
         if self._log_file.stamp != self._stamp:
             raise ChangedMeanwhile(self.paths.log.name)
         found = (
-            (self.paths.log.name, overview.conflict, overview.format),
+            (self.paths.log.name, known.conflict, known.format),
             (self.paths.handoff.name, self.handoff_conflict, self.handoff.format),
         )
         for name, conflict, version in found:
             if conflict:
                 raise HandoffError(f"{name} has conflict markers at line {conflict}", "run `handoff resolve`")
-            if version > FORMAT:
-                problem = f"{name} has format {version}, and this version writes format {FORMAT}"
+            if version > entry.FORMAT:
+                problem = f"{name} has format {version}, and this version writes format {entry.FORMAT}"
                 raise HandoffError(problem, "upgrade handoff")
 
     def stored_files(self) -> StoredFiles:
         """Return what `storing` needs to change the files."""
         return StoredFiles(self._log_file, self._handoff_file, self._folder, log=self._data, span_of=self._span_of)
 
-    def after_storing(self, log: TextFile) -> "Memory":
+    def after_storing(self, log: TextFile) -> Memory:
         """Return the memory after a write, which need not read again the log that was just written."""
         after = Memory(self.project, self.paths)
         after._stamp, after._log_file = log.stamp, log

@@ -2,13 +2,17 @@
 
 from collections import Counter
 from itertools import islice
-from typing import NamedTuple, TypeVar
 
-from handoff.formats.adopt.outline import Span
-from handoff.formats.entry import Entry, Location
+from handoff.formats.entry import Entry
+from handoff.formats.handoff_file import Handoff
+from handoff.formats.location import Location
 from handoff.formats.marks import Kind, Marks, parse_comment
-from handoff.formats.worklog import Worklog
+from handoff.light_typing import TYPE_CHECKING, NamedTuple, TypeVar
 from handoff.text.dates import sorted_by_date
+
+if TYPE_CHECKING:
+    from handoff.formats.span import Span
+    from handoff.formats.worklog import Worklog
 
 _RECENT = 12
 _RECENT_CHARACTERS = 3000
@@ -23,6 +27,12 @@ class Account(NamedTuple):
     marks: Marks
     branch: str
     is_latest: bool = False  # of its author on its branch: only then is what it saw uncommitted still awaited
+
+
+class Folded(NamedTuple):
+    handoff: Handoff
+    waiting: int  # entries
+    problems: list[str]  # with files in the waiting folder
 
 
 class Survey(NamedTuple):
@@ -47,7 +57,7 @@ class Overview(NamedTuple):
     last_is_by_hand: bool  # the topmost or the newest entry
 
 
-def survey(log: Worklog) -> Survey:
+def survey(log: "Worklog") -> Survey:
     ours = [(span, Marks(parse_comment(span.hidden))) for span in log.spans if span.hidden]
     sessions = (entry for span in log.newest_first if (entry := _beginning(log, span)).kind != Kind.FACTS)
     working = _worth_keeping([(marks.author, (span, marks)) for span, marks in ours if marks.accounts_for_work])
@@ -79,7 +89,7 @@ def overview_of(surveys: list[Survey], top: int, conflict: int) -> Overview:
     )
 
 
-def _beginning(log: Worklog, span: Span) -> Entry:
+def _beginning(log: "Worklog", span: "Span") -> Entry:
     return log.read(span._replace(end=min(span.end, span.start + 4 * _RECENT_CHARACTERS)))
 
 

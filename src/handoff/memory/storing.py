@@ -3,14 +3,11 @@
 from contextlib import suppress
 
 from handoff.errors import HandoffError
-from handoff.formats import handoff_file, splice
-from handoff.formats.effects import with_ending
-from handoff.formats.waiting import Effect, render_waiting
+from handoff.formats import effects, handoff_file, splice, waiting
 from handoff.formats.write import Write, state_key
-from handoff.memory import transaction
+from handoff.memory import transaction, waiting_folder
 from handoff.memory.memory import LOG_LIMIT, Memory
 from handoff.memory.transaction import Replacement
-from handoff.memory.waiting_folder import new_file
 from handoff.project import files
 from handoff.project.stamps import stamp_of
 from handoff.project.templates import template
@@ -91,19 +88,23 @@ def _leave_waiting(memory: Memory, write: Write, has_logged_facts: bool) -> None
     folder, seen = memory.stored_files().folder, memory.handoff
     entry, *rebuilt = write.entries
     own = next((item for item in folder.waiting if item.entry.id == entry.id), None)
-    effect = own.effect if own else Effect()
+    effect = own.effect if own else waiting.Effect()
     # Clocks differ between machines, and a write must come after all that its session saw.
     orders = [int(timestamp_of(seen.meta.get("updated"))), *(item.order for item in folder.waiting)]
     order = max(int(timestamp_of(entry.date)), max(orders) + 1)
     for earlier in reversed(rebuilt):
-        text = render_waiting(earlier, Effect(order=[str(order)]))
-        files.replace(new_file(memory.paths.waiting, earlier), text.encode(), memory.project.store.path("staged-log"))
+        text = waiting.render_waiting(earlier, waiting.Effect(order=[str(order)]))
+        files.replace(
+            waiting_folder.new_file(memory.paths.waiting, earlier),
+            text.encode(),
+            memory.project.store.path("staged-log"),
+        )
         order += 1
     if write.ending:
-        entry, effect = with_ending(entry, effect, write.ending, seen, memory.handoff_text)
+        entry, effect = effects.with_ending(entry, effect, write.ending, seen, memory.handoff_text)
     took = [*effect.took, *map(state_key, seen.kept_by_hand if has_logged_facts else ())]
     effect = effect._replace(order=[str(order)] if write.ending or not own else effect.order, took=took)
     below = own.text.removeprefix(own.entry.source) if own and own.text.startswith(own.entry.source) else ""
-    file = folder.files[own.name] if own else new_file(memory.paths.waiting, entry)
-    data = file.with_own_line_ends(render_waiting(entry, effect).rstrip() + below + "\n")
+    file = folder.files[own.name] if own else waiting_folder.new_file(memory.paths.waiting, entry)
+    data = file.with_own_line_ends(waiting.render_waiting(entry, effect).rstrip() + below + "\n")
     files.replace(file, data, memory.project.store.path("staged-log"))

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, Generic, TypeVar
+from types import GenericAlias
 
 from handoff import __version__
+from handoff.light_typing import Any, Generic, TypeVar
 from handoff.project.store import Store
 from handoff.text.ids import digest
 
@@ -14,7 +15,7 @@ T = TypeVar("T")
 class Cache(Generic[T]):
     """One value, made of named tuples, lists, dicts and plain values, under a key that stands for its inputs."""
 
-    def __init__(self, name: str, kind: type[T]) -> None:
+    def __init__(self, name: str, kind: type[T] | GenericAlias) -> None:
         self._file, self._kind = f"cache-{name}", kind
 
     def get(self, store: Store, key: str, compute: Callable[[], T]) -> T:

@@ -9,15 +9,14 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
 
 from handoff.errors import HandoffError
+from handoff.light_typing import TYPE_CHECKING, NamedTuple
+from handoff.project import process
 from handoff.project.files import find_program
 from handoff.text.strings import clean, one_line
 
 if TYPE_CHECKING:
-    from subprocess import CompletedProcess
-
     from git import Git as GitPython
 
 OLDEST = (2, 25)
@@ -66,14 +65,12 @@ def _command_line(arguments: Iterable[str]) -> list[str]:
     return ["git", *(part for setting in _OVERRIDES for part in ("-c", setting)), *arguments]
 
 
-def start_git(arguments: Iterable[str], folder: Path, feed: bytes = b"") -> "CompletedProcess[bytes]":
+def start_git(arguments: Iterable[str], folder: Path, feed: bytes = b"") -> process.Finished:
     """Run git in any folder, and return its status and output as they are."""
-    import subprocess  # a fifth of the time of a hook that has no question for git
-
     inherited = {name: value for name, value in os.environ.items() if name not in _PLACE_VARIABLES}
     environment = inherited | _ENVIRONMENT | _FOR_QUESTIONS
     try:
-        return subprocess.run(_command_line(arguments), cwd=folder, input=feed, capture_output=True, env=environment)
+        return process.run(_command_line(["-C", str(folder), *arguments]), environment, feed)
     except FileNotFoundError:
         raise GitFailed("git is not on PATH", "install it, or add its folder to PATH") from None
 

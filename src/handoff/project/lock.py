@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
+from handoff import progress
 from handoff.errors import HandoffError
 from handoff.project.files import is_writable
 from handoff.project.store import Store
@@ -73,7 +74,8 @@ def _holding(path: Path, patience: float) -> Iterator[None]:
                 f"another handoff command has held the lock for {patience:g} seconds",
                 "wait for it or stop it, then try again",
             )
-        time.sleep(0.02)
+        with progress.doing("Waiting for another handoff command to finish writing"):
+            time.sleep(0.02)
 
 
 def _try(descriptor: int, path: os.PathLike[str]) -> bool:

@@ -5,7 +5,8 @@ import os
 from _queue import Empty, SimpleQueue
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple
+
+from handoff.light_typing import NamedTuple
 
 _CHUNK = 1 << 20
 

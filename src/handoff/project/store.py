@@ -6,9 +6,9 @@ import re
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from handoff.errors import HandoffError
+from handoff.light_typing import Any
 from handoff.project import files
 from handoff.project.config import CONFIG_NAME, HANDOFF_NAME, WORKLOG_NAME
 from handoff.project.git import Git, GitFailed

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from handoff.errors import CLOSE_IT, HandoffError, may_be_held_open
+from handoff.formats import summary_reader
 from handoff.formats.saved_summary import Saved, parse_saved, render_saved
 from handoff.formats.summary import Summary
-from handoff.formats.summary_reader import parse_summary
 from handoff.project.git import Git
 from handoff.project.store import Store
 from handoff.recording.redaction import safe
@@ -20,7 +20,7 @@ def understood(caller: Caller, flags: Summary, text: str) -> tuple[Summary, Call
     """Return flags and Markdown as one summary, and whose it is: a saved one is still its first writer's."""
     if saved := parse_saved(text):
         return flags.joined(saved.summary), Caller(saved.agent or caller.agent, saved.session or caller.session)
-    return flags.joined(parse_summary(text)) if text.strip() else flags, caller
+    return flags.joined(summary_reader.parse_summary(text)) if text.strip() else flags, caller
 
 
 @contextmanager

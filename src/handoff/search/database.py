@@ -3,19 +3,19 @@
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing, suppress
-from typing import TypeVar
+from math import inf
 
+from handoff import progress
 from handoff.errors import HandoffError
+from handoff.light_typing import TypeVar
+from handoff.memory.memory import Memory
 from handoff.project.store import Store
+from handoff.search import index, indexing
+from handoff.search.index import IndexState
 
 # Long enough for another process to finish the first build of a large index.
 _BUSY_SECONDS = 120
 T = TypeVar("T")
-Progress = Callable[[str, int, int], None]
-
-
-def no_progress(task: str, done: int, total: int) -> None:
-    """Report nothing."""
 
 
 def with_database(store: Store, name: str, use: Callable[[sqlite3.Connection], T]) -> T:
@@ -36,3 +36,16 @@ def with_database(store: Store, name: str, use: Callable[[sqlite3.Connection], T
             return use(connection)
     except sqlite3.Error as error:
         raise HandoffError(f"SQLite cannot build the index: {error}", "use `handoff search`") from None
+
+
+def synchronized(connection: sqlite3.Connection, memory: Memory, most_bytes: float = inf) -> IndexState:
+    """Bring the index up to date, by at most `most_bytes`. A read transaction stays open, so that it holds."""
+    connection.execute("BEGIN")
+    with progress.doing(index.WAITING):
+        state = index.state_of(connection)
+    if state and state.version == memory.version:
+        return state
+    connection.execute("COMMIT")
+    state = indexing.update(connection, memory, most_bytes)
+    connection.execute("BEGIN")
+    return index.state_of(connection) or state

@@ -3,9 +3,41 @@
 from collections.abc import Iterable
 
 from handoff.facts.ledger import Fact
-from handoff.facts.status import check_facts
+from handoff.facts.status import Checked, check_facts
 from handoff.formats.passages import Passage
+from handoff.light_typing import TYPE_CHECKING
 from handoff.memory.memory import Memory
+from handoff.search import keywords
+from handoff.search.filters import Filter
+from handoff.text.ids import digest
+
+if TYPE_CHECKING:
+    from handoff.search.vectors import Model
+
+_LEAST_FACT_COSINE = 0.45
+_LEAST_FACT_COVERAGE = 0.25
+MOST_FACTS = 5
+
+
+def matching_facts(
+    memory: Memory, standing: list[Fact], wanted: Filter, words: str, model: "Model | None"
+) -> list[Checked]:
+    """Return the live facts that best answer a question."""
+    facts = [fact for fact in standing if wanted.admits(fact.date, fact.byline)]
+    texts = [searchable_text(fact) for fact in facts]
+    shares = keywords.coverage(words, texts) if facts else []
+    scores = {fact.id: share for fact, share in zip(facts, shares, strict=True) if share >= _LEAST_FACT_COVERAGE}
+    if model and facts:
+        by_key = {digest(fact.text, 16): fact for fact in facts}
+        found = model.likenesses(memory.project.store, words, list(by_key), lambda key: [by_key[key].text])
+        for key, likeness in found.items():
+            if likeness.cosine >= _LEAST_FACT_COSINE:
+                scores[by_key[key].id] = scores.get(by_key[key].id, 0) + likeness.cosine
+    if not scores:
+        return []
+    best = sorted((fact for fact in reversed(facts) if fact.id in scores), key=lambda fact: -scores[fact.id])
+    live = [item for item in check_facts(memory, best[: 4 * MOST_FACTS]) if item.is_live]
+    return sorted(live, key=lambda item: -scores[item.fact.id])[:MOST_FACTS]
 
 
 def stale_labels(memory: Memory, standing: list[Fact], passages: Iterable[Passage]) -> dict[str, str]:

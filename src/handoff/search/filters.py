@@ -1,15 +1,16 @@
-"""`--since`, `--until`, `--agent` and `--branch`."""
+"""`--since`, `--until`, `--agent`, `--author` and `--branch`."""
 
 import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta
-from typing import NamedTuple
 
 from handoff.errors import HandoffError
-from handoff.formats.entry import Byline, Entry
+from handoff.formats import entry
+from handoff.history import marking
+from handoff.light_typing import NamedTuple
 from handoff.memory.memory import Memory
 from handoff.project import clock
-from handoff.search.periods import Period, split_period
+from handoff.search import periods
 from handoff.text.dates import instant
 
 _HOURS = {"h": 1, "d": 24, "w": 24 * 7, "m": 24 * 30, "y": 24 * 365}
@@ -22,12 +23,30 @@ class Filter(NamedTuple):
     until: str | datetime | None = None
     agent: str | None = None
     branch: str | None = None
+    author: str | None = None  # a part of a name, or "me"
+    me: tuple[str, str] | None = None  # the name, and the `author_key`
 
     def __bool__(self) -> bool:
         return any(self)
 
-    def admits(self, date: str | None, byline: Byline) -> bool:
+    def within(self, memory: Memory) -> "Filter":
+        """Return the filter for one repository, whose git config says who "me" is."""
+        if self.author != "me":
+            return self
+        name, address = memory.project.git.identity
+        if not address:
+            raise HandoffError("git does not know who you are", "set user.email, or give --author a name")
+        return self._replace(me=(name, marking.author_key(address)))
+
+    def _is_author(self, name: str, key: str) -> bool:
+        if self.me:
+            return key == self.me[1] or (bool(name) and name == self.me[0])
+        return (self.author or "").casefold() in name.casefold()
+
+    def admits(self, date: str | None, byline: "entry.Byline", author_key: str = "") -> bool:
         agent, branch = byline.agent, byline.branch
+        if self.author and not self._is_author(byline.author, author_key):
+            return False
         if (self.agent and agent.casefold() != self.agent.casefold()) or (self.branch and branch != self.branch):
             return False
         return all(
@@ -44,8 +63,16 @@ def _compare(date: str, bound: str | datetime) -> int:
     return (date[: len(day)] > day) - (date[: len(day)] < day)
 
 
-def make_filter(since: str | None, until: str | None, *, agent: str | None, branch: str | None) -> Filter:
-    return Filter(_bound("--since", since), _bound("--until", until), agent=agent, branch=branch)
+def make_filter(
+    since: str | None,
+    until: str | None,
+    *,
+    agent: str | None = None,
+    branch: str | None = None,
+    author: str | None = None,
+) -> Filter:
+    bounds = _bound("--since", since), _bound("--until", until)
+    return Filter(*bounds, agent=agent, branch=branch, author=author)
 
 
 def _bound(option: str, text: str | None) -> str | datetime | None:
@@ -68,18 +95,19 @@ def _bound(option: str, text: str | None) -> str | datetime | None:
     )
 
 
-def _period(text: str) -> Period | None:
+def _period(text: str) -> "periods.Period | None":
     """Return the period that a text names and nothing else, if that is one that `recall` knows."""
     today = clock.now().date()
     # On a Monday, "monday" is today.
     for phrase, day in ((text, today), (f"on {text}", today + timedelta(1)), (f"in {text}", today)):
-        period, rest = split_period(phrase, day)
+        period, rest = periods.split_period(phrase, day)
         if period and rest.strip() in ("", "on", "in", "부터", "까지"):
             years = (period.in_year(today.year - back) for back in (0, 1))
             return next(past for past in years if past.first <= today) if period.any_year else period
     return None
 
 
-def admitted_entries(memory: Memory, wanted: Filter) -> Iterator[Entry]:
+def admitted_entries(memory: Memory, wanted: Filter) -> "Iterator[entry.Entry]":
     """Yield the entries that pass a filter, newest first."""
-    return (entry for entry in memory.log.entries() if wanted.admits(entry.date, entry.byline))
+    wanted = wanted.within(memory)
+    return (found for found in memory.log.entries() if wanted.admits(found.date, found.byline, found.marks.author))

@@ -3,9 +3,9 @@
 import unicodedata
 from collections.abc import Iterator
 from itertools import groupby, islice
-from typing import NamedTuple
 
-from handoff.formats.entry import Entry
+from handoff.formats import entry
+from handoff.light_typing import NamedTuple
 from handoff.memory.lines import Row, visible
 from handoff.memory.memory import Memory
 from handoff.search.filters import Filter
@@ -24,7 +24,7 @@ class Query(NamedTuple):
 
 class Search:
     def __init__(self, memory: Memory, query: Query) -> None:
-        self.memory, self._query = memory, query
+        self.memory, self._query = memory, query._replace(filter=query.filter.within(memory))
         self.patterns = compile_patterns(query.patterns, query.fixed, query.ignore_case, query.whole_words)
         self.lines = memory.lines()
         most = query.most if query.most is None or query.most >= 0 else None
@@ -49,10 +49,10 @@ class Search:
             return
         log = self.memory.log
         for span, group in groupby(numbers, key=log.span_at_line):
-            if span and self._query.filter.admits(span.date, log.read(span).byline):
+            if span and self._query.filter.admits(span.date, (found := log.read(span)).byline, found.marks.author):
                 yield from group
 
-    def by_entry(self, before: int = 0, after: int = 0) -> list[tuple[Entry | None, list[Row]]]:
+    def by_entry(self, before: int = 0, after: int = 0) -> "list[tuple[entry.Entry | None, list[Row]]]":
         """Return the hits with their context, grouped by the entry that they are in."""
         log = self.memory.log
         rows = groupby(self.lines.rows(self.hits, before, after), key=lambda row: log.span_at_line(row.number))

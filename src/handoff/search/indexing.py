@@ -4,16 +4,15 @@ import sqlite3
 from collections.abc import Callable
 from functools import partial
 from itertools import accumulate
-from math import inf
 from posixpath import basename
-from typing import NamedTuple
 
+from handoff import progress
 from handoff.formats.entry import Entry
 from handoff.formats.kinds import LESSONS, TITLE
 from handoff.formats.passages import Passage, files_decided_on, passages_of
+from handoff.light_typing import NamedTuple
 from handoff.memory.memory import LogPart, Memory
 from handoff.search import index
-from handoff.search.database import Progress
 from handoff.search.index import PASSAGE_BITS, Indexed, IndexState
 from handoff.text.file_names import names_in
 from handoff.text.terms import terms
@@ -41,26 +40,19 @@ class _Wanted(NamedTuple):
     read: Callable[[], Entry]
 
 
-def synchronized(
-    connection: sqlite3.Connection, memory: Memory, progress: Progress, most_bytes: float = inf
-) -> IndexState:
-    """Index what is new, newest first, up to `most_bytes` of it. A read transaction stays open, so that it holds."""
-    connection.execute("BEGIN")
-    state = index.state_of(connection)
-    if state and state.version == memory.version:
-        return state
-    connection.execute("COMMIT")
+def update(connection: sqlite3.Connection, memory: Memory, most_bytes: float) -> IndexState:
+    """Index what is new, newest first, up to `most_bytes` of it."""
     connection.execute("PRAGMA synchronous = OFF")
-    connection.execute("BEGIN IMMEDIATE")
+    with progress.doing(index.WAITING):
+        connection.execute("BEGIN IMMEDIATE")
     for statement in _SCHEMA:
         connection.execute(statement)
-    state = _update(connection, memory, progress, most_bytes)
+    state = _update(connection, memory, most_bytes)
     connection.execute("COMMIT")
-    connection.execute("BEGIN")
-    return index.state_of(connection) or state
+    return state
 
 
-def _update(connection: sqlite3.Connection, memory: Memory, progress: Progress, most_bytes: float) -> IndexState:
+def _update(connection: sqlite3.Connection, memory: Memory, most_bytes: float) -> IndexState:
     before, parts, lines = index.state_of(connection), memory.parts, memory.lines().total
     older_key = parts[-1].key
     keeps_older = bool(older_key and before and before.older_key == older_key)
@@ -78,9 +70,9 @@ def _update(connection: sqlite3.Connection, memory: Memory, progress: Progress, 
     newest_first = list(wanted.items())[::-1]
     spent = accumulate((new.size for _, new in newest_first), initial=0)
     taken = [pair for pair, total in zip(newest_first, spent, strict=False) if total < most_bytes]
-    for done, (content, new) in enumerate(reversed(taken), 1):
+    for done in progress.counted("Indexing the log", len(taken)):
+        content, new = taken[-1 - done]
         passages += _add(connection, content, new.read().redacted(), new.position)
-        progress("Indexing the log", done, len(taken))
     is_complete = len(taken) == len(wanted)
     state = IndexState(
         version=memory.version if is_complete else "",

@@ -2,8 +2,8 @@
 
 import re
 from datetime import date, timedelta
-from typing import NamedTuple
 
+from handoff.light_typing import NamedTuple
 from handoff.text.dates import MONTHS, find_date
 
 _ENGLISH_MONTHS = "january|february|march|april|may|june|july|august|september|october|november|december"
@@ -46,6 +46,8 @@ class Period(NamedTuple):
 
 def split_period(question: str, today: date) -> tuple[Period | None, str]:
     """Return the period that a question names, and the question without those words."""
+    if not _may_name_a_time(question):
+        return None, question
     if re.search(r"(?<!\d)1?\d{3} ?[년年]", question):
         return None, question  # history, not the log's own time
     written = find_date(question)
@@ -57,6 +59,13 @@ def split_period(question: str, today: date) -> tuple[Period | None, str]:
             period, match = found
             return period, _without(question, *match.span())
     return None, question
+
+
+def _may_name_a_time(question: str) -> bool:
+    """Most questions do not, and so need none of the patterns compiled."""
+    text = question.lower()
+    has_month = not MONTHS.keys().isdisjoint(re.findall("[a-z]+", text))
+    return has_month or not text.isascii() or bool(re.search(r"\d|day|night|morning|week|month|year", text))
 
 
 def _without(question: str, start: int, end: int) -> str:

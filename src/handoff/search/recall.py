@@ -4,25 +4,22 @@ import sqlite3
 from collections.abc import Callable
 from datetime import date
 from math import exp
-from typing import TYPE_CHECKING, NamedTuple
 
-from handoff.facts.ledger import Fact, standing_facts
-from handoff.facts.status import Checked, check_facts
+from handoff.facts.ledger import standing_facts
 from handoff.formats.entry import Byline
 from handoff.formats.marks import Kind
 from handoff.formats.passages import Passage
+from handoff.light_typing import TYPE_CHECKING, NamedTuple
 from handoff.memory.memory import Memory
 from handoff.search import index, keywords
-from handoff.search.database import Progress, no_progress, with_database
-from handoff.search.fact_hits import searchable_text, stale_labels
+from handoff.search.database import synchronized, with_database
+from handoff.search.fact_hits import MOST_FACTS, matching_facts, stale_labels
 from handoff.search.filters import Filter
 from handoff.search.index import PASSAGE_BITS, Indexed, IndexState
-from handoff.search.indexing import synchronized
 from handoff.search.keywords import Score
 from handoff.search.periods import Period, split_period
 from handoff.search.results import Hit, Results, excerpt, telling_passages
 from handoff.search.semantic import choose_model
-from handoff.text.ids import digest
 from handoff.text.strings import clean
 from handoff.text.terms import terms
 
@@ -31,9 +28,6 @@ if TYPE_CHECKING:
 
 _VECTOR_SHARE = 0.35
 _LEAST_COSINE = 0.2  # below this, a text without any of the question's words is unrelated
-_LEAST_FACT_COSINE = 0.45
-_LEAST_FACT_COVERAGE = 0.25
-_MOST_FACTS = 5
 _OTHER_YEARS = 0.6
 
 
@@ -50,27 +44,24 @@ class _Ranked(NamedTuple):
     passages: list[Passage]  # for its excerpt
 
 
-def recall(
-    memory: Memory, question: Question, remark: Callable[[str], None], progress: Progress = no_progress
-) -> Results:
-    text = clean(question.text)[:4000]
+def recall(memory: Memory, question: Question, remark: Callable[[str], None]) -> Results:
+    text, question = clean(question.text)[:4000], question._replace(filter=question.filter.within(memory))
     model = choose_model(memory.project, text, question.semantic, remark)
     period, words = split_period(text, memory.project.now.date())
 
     def search(connection: sqlite3.Connection) -> tuple[list[_Ranked], int]:
-        state = synchronized(connection, memory, progress)
+        state = synchronized(connection, memory)
         ranking = _Ranking(connection, state, question, period)
         scores = ranking.by_keywords(words, text)
         if model and terms(words):
-            scores = ranking.blended(scores, memory, model, text, progress)
+            scores = ranking.blended(scores, memory, model, text)
         if period and not ranking.has_entries_in_period:
             remark("no entry is dated in the period that the question names")
         return ranking.best(scores), state.conflict
 
     ranked, conflict = with_database(memory.project.store, index.FILE_NAME, search)
     standing = standing_facts(memory)
-    admitted = [fact for fact in standing if question.filter.admits(fact.date, fact.byline)]
-    facts = _matching_facts(memory, admitted, words, model)
+    facts = matching_facts(memory, standing, question.filter, words, model)
     labels = stale_labels(memory, standing, (passage for item in ranked for passage in item.passages))
     shown = {item.fact.id for item in facts}
     hits = [
@@ -93,15 +84,15 @@ class _Ranking:
         self, connection: sqlite3.Connection, state: IndexState, question: Question, period: Period | None
     ) -> None:
         self._connection, self._state = connection, state
-        self._most = question.most + _MOST_FACTS
+        self._most = question.most + MOST_FACTS
         self._allowed: set[int] | None = None
         self._nearness: dict[int, float] = {}
         if question.filter or period:
-            rows = connection.execute("SELECT row, date, agent, branch FROM entries").fetchall()
+            rows = connection.execute("SELECT row, date, agent, author, branch FROM entries").fetchall()
             dates = {
                 row: day
-                for row, day, agent, branch in rows
-                if not question.filter or question.filter.admits(day, Byline(agent, branch=branch))
+                for row, day, agent, author, branch in rows
+                if not question.filter or question.filter.admits(day, Byline(agent, author, branch))
             }
             self._allowed = set(dates) if question.filter else None
             self._nearness = _nearness(dates, period) if period else {}
@@ -124,15 +115,13 @@ class _Ranking:
         allowed = [(row, place) for row, place in places if self._allowed is None or row in self._allowed]
         return {row: Score(1, {place: 1}) for row, place in allowed[-200:]}
 
-    def blended(
-        self, scores: dict[int, Score], memory: Memory, model: "Model", question: str, progress: Progress
-    ) -> dict[int, Score]:
+    def blended(self, scores: dict[int, Score], memory: Memory, model: "Model", question: str) -> dict[int, Score]:
         entries = {entry.content: entry for entry in index.entries_at(self._connection, self._allowed)}
 
         def lines_of(content: str) -> list[str]:
             return [passage.lead + passage.text for passage in self._passages(entries[content])]
 
-        found = model.likenesses(memory.project.store, question, list(entries), lines_of, progress)
+        found = model.likenesses(memory.project.store, question, list(entries), lines_of)
         cosines = [likeness.cosine for likeness in found.values()] or [0]
         lowest, spread = min(cosines), max(cosines) - min(cosines) or 1
         blend = {}
@@ -179,20 +168,3 @@ def _nearness(dates: dict[int, str | None], period: Period) -> dict[int, float]:
         meant = max((text[:4] for text, value in days.items() if value == 1), default="")
         days = {text: value if text.startswith(meant) else value * _OTHER_YEARS for text, value in days.items()}
     return {row: days[iso[:10]] for row, iso in dates.items() if iso and days.get(iso[:10], 0) > 0.01}
-
-
-def _matching_facts(memory: Memory, facts: list[Fact], words: str, model: "Model | None") -> list[Checked]:
-    texts = [searchable_text(fact) for fact in facts]
-    shares = keywords.coverage(words, texts) if facts else []
-    scores = {fact.id: share for fact, share in zip(facts, shares, strict=True) if share >= _LEAST_FACT_COVERAGE}
-    if model and facts:
-        by_key = {digest(fact.text, 16): fact for fact in facts}
-        found = model.likenesses(memory.project.store, words, list(by_key), lambda key: [by_key[key].text], no_progress)
-        for key, likeness in found.items():
-            if likeness.cosine >= _LEAST_FACT_COSINE:
-                scores[by_key[key].id] = scores.get(by_key[key].id, 0) + likeness.cosine
-    if not scores:
-        return []
-    best = sorted((fact for fact in reversed(facts) if fact.id in scores), key=lambda fact: -scores[fact.id])
-    live = [item for item in check_facts(memory, best[: 4 * _MOST_FACTS]) if item.is_live]
-    return sorted(live, key=lambda item: -scores[item.fact.id])[:_MOST_FACTS]

@@ -4,25 +4,27 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Callable
 from math import log
-from typing import NamedTuple
 
 from handoff.facts.ledger import standing_facts
+from handoff.facts.status import Checked
 from handoff.formats.entry import Byline
 from handoff.formats.passages import Passage
+from handoff.light_typing import NamedTuple
 from handoff.memory.all_repositories import in_each_repository
 from handoff.memory.memory import Memory
 from handoff.project import clock
 from handoff.search import index
-from handoff.search.database import no_progress, with_database
-from handoff.search.fact_hits import stale_labels
+from handoff.search.database import synchronized, with_database
+from handoff.search.fact_hits import MOST_FACTS, matching_facts, stale_labels
+from handoff.search.filters import Filter
 from handoff.search.index import PASSAGE_BITS, IndexState
-from handoff.search.indexing import synchronized
 from handoff.search.periods import split_period
 from handoff.search.recall import Question
 from handoff.search.results import Hit, Results, excerpt, telling_passages
 from handoff.text.strings import clean
 from handoff.text.terms import terms
 
+_ANY = "*"  # stands for the words of a question that has none
 _MOST_WORDS = 32
 _MOST_HOLDERS = 2000  # passages of one log, for one word
 _ENTRY_SHARE = 0.4  # of a score; the rest is its best passage's
@@ -32,6 +34,7 @@ class _Matches(NamedTuple):
     memory: Memory
     state: IndexState
     passages: dict[str, list[int]]  # the rows that hold each word
+    filter: Filter
 
 
 class _Scored(NamedTuple):
@@ -41,31 +44,37 @@ class _Scored(NamedTuple):
     passages: dict[int, float]
 
 
-def recall_everywhere(question: Question, remark: Callable[[str], None]) -> Results:
+def recall(question: Question, remark: Callable[[str], None]) -> Results:
     """Return the best entries of all repositories. A date in the question is taken as a filter."""
     period, rest = split_period(clean(question.text)[:4000], clock.now().date())
-    if period and not period.any_year and terms(rest):
-        wanted = question.filter._replace(since=period.first.isoformat(), until=period.last.isoformat())
-        question = question._replace(text=rest, filter=wanted)
-    words = list(dict.fromkeys(terms(question.text)))[:_MOST_WORDS]
-    sources = in_each_repository(lambda memory: _matches(memory, words), remark)
+    span = Filter(period.first.isoformat(), period.last.isoformat()) if period and not period.any_year else Filter()
+    text = rest if span else question.text
+    words = list(dict.fromkeys(terms(text)))[:_MOST_WORDS]
+    sources = in_each_repository(lambda memory: _matches(memory, words, span, question.filter.within(memory)), remark)
     hits: dict[str, Hit] = {}
-    for scored in _best_first(sources, words):
+    facts: dict[str, Checked] = {}
+    for scored in _best_first(sources, words or [_ANY]):
         if len(hits) == question.most:
             break
         # Clones and worktrees of one repository have the same entries.
-        if hit := _hit(sources[scored.source], scored, question):
+        if hit := _hit(sources[scored.source], scored, span):
             hits.setdefault(hit.id, hit)
-    return Results(list(hits.values()), [], "keyword")
+    for memory, _, _, wanted in sources:
+        if (root := str(memory.project.root)) in {hit.repo for hit in hits.values()}:
+            found = matching_facts(memory, standing_facts(memory), wanted, text, None) if words else []
+            facts |= {item.fact.id: item._replace(repo=root) for item in found}
+    return Results(list(hits.values()), list(facts.values())[:MOST_FACTS], "keyword")
 
 
-def _matches(memory: Memory, words: list[str]) -> _Matches:
+def _matches(memory: Memory, words: list[str], span: Filter, wanted: Filter) -> _Matches:
     def read(connection: sqlite3.Connection) -> _Matches:
-        state = synchronized(connection, memory, no_progress)
+        state = synchronized(connection, memory)
         statement = f"SELECT rowid FROM passage WHERE passage MATCH ? ORDER BY rowid DESC LIMIT {_MOST_HOLDERS}"
-        return _Matches(
-            memory, state, {w: [row for (row,) in connection.execute(statement, (f'"{w}"',))] for w in words}
-        )
+        rows = {word: [row for (row,) in connection.execute(statement, (f'"{word}"',))] for word in words}
+        if not words:  # a question of nothing but a date is answered by that time's entries
+            dated = connection.execute("SELECT row, date FROM entries") if span else ()
+            rows[_ANY] = [row << PASSAGE_BITS for row, day in dated if span.admits(day, Byline())]
+        return _Matches(memory, state, rows, filter=wanted)
 
     return with_database(memory.project.store, index.FILE_NAME, read)
 
@@ -89,12 +98,13 @@ def _best_first(sources: list[_Matches], words: list[str]) -> list[_Scored]:
     return sorted(found, key=lambda scored: scored[:2], reverse=True)
 
 
-def _hit(source: _Matches, scored: _Scored, question: Question) -> Hit | None:
+def _hit(source: _Matches, scored: _Scored, span: Filter) -> Hit | None:
     memory = source.memory
 
     def read(connection: sqlite3.Connection) -> Hit | None:
         (entry,) = index.entries_at(connection, [scored.row])
-        if not question.filter.admits(entry.date, Byline(entry.agent, entry.author, entry.branch)):
+        byline = Byline(entry.agent, entry.author, entry.branch)
+        if not (span.admits(entry.date, byline) and source.filter.admits(entry.date, byline)):
             return None
         whole = [
             Passage(found.text, found.kind, lead=found.lead, fact=found.fact)
@@ -104,6 +114,6 @@ def _hit(source: _Matches, scored: _Scored, question: Question) -> Hit | None:
         labels = stale_labels(memory, standing_facts(memory), passages) if any(p.fact for p in passages) else {}
         place = memory.locate(source.state.lines - entry.from_bottom)._asdict()
         hit = Hit(entry.id, entry.date, entry.title, **place, excerpt=excerpt(passages, labels))
-        return hit._replace(repository=str(memory.project.root), score=scored.score)
+        return hit._replace(repo=str(memory.project.root), score=scored.score)
 
     return with_database(memory.project.store, index.FILE_NAME, read)

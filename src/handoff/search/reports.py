@@ -9,8 +9,7 @@ from handoff.formats.marks import Kind
 from handoff.formats.passages import changed_files, passages_of
 from handoff.formats.topics import topic_of
 from handoff.history.commits import Change
-from handoff.history.marking import author_key, step_of
-from handoff.memory.memory import Memory
+from handoff.history.marking import step_of
 from handoff.text import markdown
 from handoff.text.file_names import names_file
 
@@ -24,16 +23,6 @@ def sections_named(typed: str) -> list[Section]:
         known = ", ".join(name.replace("_", "-") for name in _BY_TOPIC)
         raise HandoffError(f"there is no section {names[found.index(None)]!r}", f"choose from {known}")
     return list(dict.fromkeys(filter(None, found)))
-
-
-def is_by(memory: Memory, entry: Entry, author: str) -> bool:
-    """Return whether an entry is by "me", by the author with this address, or by one with this in their name."""
-    if author == "me":
-        name, address = memory.project.git.identity
-        if not address:
-            raise HandoffError("git does not know who you are", "set user.email, or give --author a name")
-        return entry.marks.author == author_key(address) or (bool(name) and entry.byline.author == name)
-    return entry.marks.author == author_key(author.lower()) or author.casefold() in entry.byline.author.casefold()
 
 
 def has_changed(entry: Entry, path: str) -> bool:

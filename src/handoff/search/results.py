@@ -1,10 +1,9 @@
 """What `recall` and `why` answer with."""
 
-from typing import NamedTuple
-
 from handoff.facts.status import Checked
 from handoff.formats.kinds import FILES, LESSONS, TITLE
 from handoff.formats.passages import Passage
+from handoff.light_typing import NamedTuple
 from handoff.text.strings import size
 
 _EXCERPT_BYTES = 800
@@ -19,7 +18,7 @@ class Hit(NamedTuple):
     path: str
     line: int
     excerpt: str
-    repository: str | None = None  # these two only across repositories
+    repo: str | None = None  # these two only across repositories
     score: float | None = None
 
 

@@ -5,15 +5,16 @@ import sqlite3
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
 
 import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer, Truncation
 
+from handoff import progress
 from handoff.errors import HandoffError
+from handoff.light_typing import Any, NamedTuple
 from handoff.project.store import Store
-from handoff.search.database import Progress, with_database
+from handoff.search.database import with_database
 from handoff.text.ids import digest
 from handoff.text.strings import clip, one_line
 
@@ -58,7 +59,7 @@ class Model:
         return (vector / max(np.linalg.norm(vector), 1e-9)).astype(np.float16)
 
     def likenesses(
-        self, store: Store, question: str, keys: list[str], lines_of: Callable[[str], list[str]], progress: Progress
+        self, store: Store, question: str, keys: list[str], lines_of: Callable[[str], list[str]]
     ) -> dict[str, Likeness]:
         """Return for each text, named by a key of its content, how near its best passage is to the question."""
         asked = self.embed(question).astype(np.float32)
@@ -69,11 +70,11 @@ class Model:
             known = {key for (key,) in connection.execute("SELECT content FROM vectors")}
             new = [key for key in dict.fromkeys(keys) if key not in known]
             # Each is stored as it is made, so an interrupted first run is not wasted.
-            for done, key in enumerate(new, 1):
+            for done in progress.counted("Embedding the log", len(new)):
+                key = new[done]
                 starts, texts = zip(*_passages(lines_of(key)), strict=True)
                 row = (key, " ".join(map(str, starts)), np.stack([self.embed(text) for text in texts]).tobytes())
                 connection.execute("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", row)
-                progress("Embedding the log", done, len(new))
             wanted, found = set(keys), {}
             for key, starts, matrix in connection.execute("SELECT * FROM vectors"):
                 if key in wanted:

@@ -15,7 +15,8 @@ from handoff.formats.marks import Kind, Step, WorkMarks
 from handoff.formats.passages import Passage, passages_of
 from handoff.history.commits import Commit, read_commits
 from handoff.history.marking import names_path, step_of
-from handoff.history.unrecorded import current_change, entries_added
+from handoff.history.unrecorded import current_change
+from handoff.history.unrecorded_commits import entries_added
 from handoff.memory.memory import Memory
 from handoff.project.git import is_hash, literal
 from handoff.search.fact_hits import stale_labels

@@ -16,8 +16,6 @@ def own_work_to_record(memory: Memory, session: Session) -> Unrecorded | None:
     if session.baseline is None or project.git.is_rebasing or project.git.is_merging:
         return None
     is_early = session.was_reminded_within(project.config.reminder_minutes, project.now)
-    if is_early and project.git.status.head == session.reminded_at_commit:
-        return None
     own = split_work(project, find_unrecorded(memory), session.baseline).own
     if is_early and (not own.commits or project.git.is_ancestor(own.commits[0].hash, of=session.reminded_at_commit)):
         return None

@@ -3,8 +3,9 @@
 import time
 from collections.abc import Sequence
 from datetime import datetime
-from typing import NamedTuple
+from functools import lru_cache
 
+from handoff.light_typing import NamedTuple
 from handoff.sessions import turns
 from handoff.sessions.events import EXIT, PROMPT, START, STOP, Event
 from handoff.sessions.turns import Turn
@@ -13,6 +14,7 @@ from handoff.text.ids import make_id, plain_key
 MINUTES_AFTER_A_COMMIT = 5
 _START_SECONDS = 30  # after which a start hook has failed or been stopped
 _IDLE_SECONDS = 2 * 60 * 60
+_plain_key_of_briefing = lru_cache(1)(plain_key)
 
 
 class Caller(NamedTuple):
@@ -57,8 +59,9 @@ class Session(NamedTuple):
     follow_ups: int = 0
     reminded_at_commit: str = ""
     quiet_reminder: str = ""  # waits for the next prompt
+    quiet_tree: str = ""  # the `tree_key` at which it last had nothing to record
     turns: Sequence[Turn] = ()  # since its last `end`
-    briefing: str = ""  # the `plain_key` of its last one
+    briefing: str = ""  # its last one
     hinted: Sequence[str] = ()  # the keys of the hints that it has had since its last compaction
     hint_bytes: int = 0
     was_compacted: bool = False  # its agent has replaced the conversation by a summary
@@ -91,7 +94,7 @@ class Session(NamedTuple):
         return self.awaits_briefing and now.timestamp() - self.active < _START_SECONDS
 
     def was_briefed_on(self, text: str) -> bool:
-        return plain_key(text)[:120] in self.briefing
+        return plain_key(text)[:120] in _plain_key_of_briefing(self.briefing)
 
     def touched(self, now: datetime) -> "Session":
         return self._replace(active=now.timestamp(), active_tick=time.time_ns(), has_exited=False)
@@ -131,13 +134,14 @@ class Session(NamedTuple):
             earlier, last = [*earlier, last], Turn("", "", 0)
         return self._replace(turns=[*earlier, Turn(last.prompt, text, time.time_ns())][-turns.MOST_TURNS :])
 
-    def measured(self, baseline: Baseline) -> "Session":
-        return self._replace(baseline=self.baseline or baseline)
+    def measured(self, baseline: Baseline, tree: str = "") -> "Session":
+        return self if self.baseline else self._replace(baseline=baseline, quiet_tree=tree)
+
+    def was_quiet_at(self, tree: str) -> "Session":
+        return self._replace(quiet_tree=tree)
 
     def briefed(self, tasks: list[str], states: list[str], text: str, now: datetime) -> "Session":
-        return self.touched(now)._replace(
-            briefing=plain_key(text), shown=tasks, states_seen=states, awaits_briefing=False
-        )
+        return self.touched(now)._replace(briefing=text, shown=tasks, states_seen=states, awaits_briefing=False)
 
     def was_hinted(self, keys: list[str], length: int) -> "Session":
         return self._replace(hinted=[*self.hinted, *keys], hint_bytes=self.hint_bytes + length)

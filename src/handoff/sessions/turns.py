@@ -1,8 +1,8 @@
 """What was said in a session, kept so that what no entry has recorded still reaches the next one."""
 
 import re
-from typing import NamedTuple
 
+from handoff.light_typing import NamedTuple
 from handoff.text.secrets import redact
 from handoff.text.strings import clean, clip, one_line, size
 
@@ -10,7 +10,10 @@ from handoff.text.strings import clean, clip, one_line, size
 REMINDER_PREFIX = "[handoff]"
 MOST_TURNS = 20
 PROMPT_BYTES, ANSWER_BYTES = 400, 700
-_REMEMBER = r"(?m)(?:^|[.!?,;:] |\b(?:please|and|also|always|just|but) )remember\b(?! (?:when|what|how|why|where)\b|\?)"
+_REMEMBER = (
+    r"(?m)(?:^|[.!?,;:] |\b(?:please|pls|and|also|always|just|but|so|now|ok|should|must|let's|you to|need to|have to) "
+    r"|\b(?:can|could|will|would) you )remember\b(?! (?:when|what|how|why|where|if|whether)\b|\?)"
+)
 # Plain phrases, as every prompt is looked at and a pattern takes time to compile.
 _ASKS_TO_REMEMBER = (
     *("from now on", "going forward", "keep in mind", "don't forget", "do not forget", "never forget"),

@@ -7,7 +7,7 @@ conflict or one of our hidden comments. `unescape` is its inverse.
 import re
 from collections.abc import Callable
 
-from handoff.text.strings import LazyPattern
+from handoff.lazy import LazyPattern
 
 HIDDEN = LazyPattern(r"(?m)(?:^| )<!-- handoff[ :][^<>\n]*-->[ \t\r]*$")
 
@@ -85,6 +85,8 @@ def _rewrite(text: str, backslashes: Callable[[str], str]) -> str:
 
 
 def escape(text: str) -> str:
+    if text[:1].isalpha() and "\n" not in text and "<!-- " not in text:
+        return text
     return _rewrite(text, lambda run: run + "\\")
 
 

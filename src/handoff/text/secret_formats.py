@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from handoff.text.secret_values import is_random, stands_in
+from handoff.text import secret_values
 
 _VALUE = r"""(?P<quote>['"]?)(?P<value>(?:(?<=['"])[^\n'"]{3,200}|[^\s`'"-][^\s`'"]{2,200}))(?P=quote)"""
 # Each pattern stands behind words that it cannot match without, so most texts compile none of them.
@@ -95,13 +95,18 @@ _FORMATS = (
     (("bearer ",), r"(?ai)\bbearer (?P<random>[\w.~+/-]{16,}=*)"),
     (("authorization",), r"(?ai)authorization\W{1,4}basic (?P<secret>[A-Za-z0-9+/]{8,}=*)"),
 )
+_TRIGGERED = [(trigger, pattern) for triggers, pattern in _FORMATS for trigger in triggers]
 
 
 def find(text: str, lowered: str) -> Iterator[tuple[int, int]]:
-    for triggers, pattern in _FORMATS:
-        for found in re.finditer(pattern, text) if any(trigger in lowered for trigger in triggers) else ():
+    for pattern in {pattern for trigger, pattern in _TRIGGERED if trigger in lowered}:
+        for found in re.finditer(pattern, text):
             group: str | int = next((name for name in ("secret", "value", "random") if name in found.re.groupindex), 0)
             value = found[group]
-            is_harmless = stands_in(value) if group == "value" else group == "random" and not is_random(value)
+            is_harmless = (
+                secret_values.stands_in(value)
+                if group == "value"
+                else group == "random" and not secret_values.is_random(value)
+            )
             if not is_harmless and not re.search(r"(?i)x{8}|\*{4}|your[_-]", value):
                 yield found.span(group)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from handoff.text.secret_values import is_code, is_made_up, is_path, is_random, stands_in
 
-_TRIGGERS = r"pass|pw|secret|token|key|auth|cred|sess|sig|salt|psk|hmac|log ?in"
 _PASSWORD = r"pass(?:word|wd|phrase|code)?s?|pwd?|비밀번호|비번|패스워드|암호|パスワード|密码|密碼|口令"
 _SECRET = (
     r"secrets?|tokens?|keys?|auth(?:orization)?|credentials?|sess(?:ion)?_?id|sig|salt|psk|hmac|토큰|시크릿|키|トークン|キー"
@@ -16,9 +15,10 @@ _ASSIGNED = (
     r"""\\?["'`*\]]{0,3}(?:: ?[A-Za-z&][\w\[\]|<> ]{1,20}?(?= ?= ?["']))?[ \t]{0,8}"""
     r"""(?P<sign>:=|=>|=(?!=)|[:：>]|,(?= ?["'])|\((?=["'])|(?<= )(?=["']))\*{0,2}[ \t]{0,8}(?:\[\]byte\("""
     r"""|[bru](?=["']))?"""
-    r"""(?:\\?(?P<quote>["'`])(?P<quoted>[^\n"'`\\]{4,512})\\?(?P=quote)|(?P<bare>(?a:[^\s"'`;<>\x80-\U0010ffff]{4,512})))"""
+    r"""(?:\\?(?P<quote>["'`])(?P<quoted>[^\n"'`\\]{4,512})\\?(?P=quote)|(?P<bare>[!#-&(-:=?-_a-~]{4,512}))"""
 )
-_NEARBY = r"""(?a)[^\s"'`;,<>()\[\]{}\x80-\U0010ffff]{6,512}"""
+# ASCII without spaces, quotes, brackets, commas and semicolons. To name all that it lacks would compile slowly.
+_NEARBY = r"[!#-&*+\--:=?-Z\\^_a-z|~]{6,512}"
 _NO_CREDENTIAL = (
     r"(?i)(?:commit|sha\d*|hash|digest|checksum|fingerprint|rev\w*|[\W_]id|uuid|etag|trace\w*|request|커밋|コミット"
     r"|提交)\W{0,4}$|\bin $|@$"
@@ -37,6 +37,7 @@ _SAYS_SO = (
     r"(?i)(?: (?:for|of|on) [\w .@-]{1,24}?)?(?: (?:is|was|to|now|changed|set))* [('\"`]?|[^\x00-\x7f]{0,4}[:： ]{0,2}"
 )
 _MIXED_CASE = r"(?a)(?<![\w./+@=%-])(?=[\w+/~-]{0,64}[A-Z])(?=[\w+/~-]{0,64}[a-z\d])[\w+/~.-]{24,200}+=*"
+_USER_AND_PASSWORD = r"(?i)\b(?:log ?in|creds|credentials)\b[^\n]{0,40}?\w (?:/|with) (\S{6,64})"
 _CUE = r"(?i)token|secret|bearer|\bkey\b|login|\bsign\b|\bseed\b|auth|password| -p "
 _PUBLIC = (
     r"(?i)(?:req|msg|call|toolu|chatcmpl|pi|ch|cus|sub|evt|price|prod|acct|in|cs|pm|pk|org|user|usr|sha\d+|phc)[_-]"
@@ -46,17 +47,23 @@ _PUBLIC = (
 Span = tuple[int, int]
 
 
-def find(text: str, lowered: str) -> Iterator[Span]:
-    if text.isascii() and not re.search(_TRIGGERS + "|seed| -p ", lowered):
-        return
+def find(text: str) -> Iterator[Span]:
     for name in re.finditer(_KEYWORD, text):
         before = text[max(name.start() - 24, 0) : name.start()]
+        if _is_prose(text[name.end() : name.end() + 600]):
+            continue
         if not re.search(_ABOUT, name["suffix"]) and not re.search(_OTHER_KEY, before):
             yield from _assigned(text, name, before) or _nearby(text, name)
-    for pair in re.finditer(r"(?i)\b(?:log ?in|creds|credentials)\b[^\n]{0,40}?\w (?:/|with) (\S{6,64})", text):
+    for pair in re.finditer(_USER_AND_PASSWORD, text) if " / " in text or " with " in text.lower() else ():
         if is_made_up(value := pair[1].rstrip(".,)")):
             yield pair.start(1), pair.start(1) + len(value)
     yield from _on_a_line_about_credentials(text)
+
+
+def _is_prose(rest: str) -> bool:
+    """Return whether a sentence goes on in plain words, as most do. Then no other pattern need be compiled."""
+    words = rest.partition("\n")[0].partition(". ")[0].replace(",", " ").removesuffix(".").split()
+    return all(word.isalpha() and word == word.lower() and len(word) < 14 for word in words)
 
 
 def _assigned(text: str, name: re.Match[str], before: str) -> list[Span]:

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from typing import TYPE_CHECKING
 
 _CONTROL = r"[\x00-\x08\x0b-\x1f\x7f-\x9f]"
 _SEQUENCE = r"(?:\x1b\[|\x9b)[0-?]{0,64}[ -/]{0,8}[@-~]|\x1b\][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)"
@@ -55,18 +54,3 @@ def listing(items: list[str], most: int) -> str:
 def newline_of(data: bytes) -> bytes:
     sample = data[:65536]
     return b"\r\n" if sample.count(b"\r\n") * 2 > sample.count(b"\n") else b"\n"
-
-
-if TYPE_CHECKING:
-    LazyPattern = re.compile
-else:
-
-    class LazyPattern:
-        """A pattern that is compiled when it is first used. Compiling all of ours would double a hook's time."""
-
-        def __init__(self, source):
-            self._source = source
-
-        def __getattr__(self, name):
-            vars(self)[name] = getattr(re.compile(self._source), name)
-            return vars(self)[name]

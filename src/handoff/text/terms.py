@@ -25,17 +25,19 @@ _IRREGULAR = """become became, begin began begun, break broke broken, bring brou
 _BASE_FORMS = {form: forms.split()[0] for forms in _IRREGULAR.split(",") for form in forms.split()}
 _UNSPACED = r"\u0e00-\u0eff\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff"
 _HANGUL = r"\uac00-\ud7a3"
-_CHARACTER = rf"[^\W_{_UNSPACED}{_HANGUL}]"
 _ASCII_TOKEN = r"[A-Za-z0-9]+(?:(?:[_./:\\-]{1,3})[A-Za-z0-9]+)*"
-_TOKEN = rf"[{_HANGUL}]+|[{_UNSPACED}]+|{_CHARACTER}+(?:[_./:\\-]{{1,3}}{_CHARACTER}+)*"
+_TOKEN = r"[^\W_]+(?:[_./:\\-]{1,3}[^\W_]+)*"
 
 
 def terms(text: str) -> list[str]:
-    if text.isascii():
-        tokens = re.findall(_ASCII_TOKEN, text)
-    else:
-        tokens = re.findall(_TOKEN, unicodedata.normalize("NFKC", text))
+    tokens = re.findall(_ASCII_TOKEN, text) if text.isascii() else _tokens(unicodedata.normalize("NFKC", text))
     return [term for token in tokens for term in _terms_of(token[:500])]
+
+
+def _tokens(text: str) -> list[str]:
+    # In two steps, as every mention of these long ranges in a pattern takes milliseconds to compile.
+    pieces = enumerate(re.split(rf"([{_HANGUL}]+|[{_UNSPACED}]+)", text))
+    return [token for at, piece in pieces for token in ([piece] if at % 2 else re.findall(_TOKEN, piece))]
 
 
 @lru_cache(maxsize=50_000)

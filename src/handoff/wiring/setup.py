@@ -1,7 +1,6 @@
 """`init` and `uninstall`: which parts, for which agents."""
 
 import os
-from typing import NamedTuple
 
 from handoff.agents import AGENTS
 from handoff.agents.base import Agent
@@ -9,6 +8,7 @@ from handoff.agents.identity import running_agents
 from handoff.errors import HandoffError
 from handoff.history.origin import BLOCK_START, note_origin
 from handoff.hooks.git import EVENTS
+from handoff.light_typing import NamedTuple
 from handoff.memory.memory import Memory
 from handoff.project import files, repositories
 from handoff.project.config import INSTRUCTION_NAMES

@@ -4,8 +4,8 @@ import typer
 
 from handoff.briefing.check import problems
 from handoff.cli import output
+from handoff.cli.opening import memory_here
 from handoff.cli.options import Json
-from handoff.memory.memory import open_memory
 
 
 def command(
@@ -15,7 +15,7 @@ def command(
     as_json: Json = False,
 ) -> int:
     """Fail on conflicts, duplicate ids, secrets or a large handoff."""
-    memory = open_memory()
+    memory = memory_here()
     if strict and memory.project.git.shallow_commits:
         output.remark("this clone is shallow, so older unrecorded work cannot be seen; run `git fetch --unshallow`")
     found = list(problems(memory, strict))

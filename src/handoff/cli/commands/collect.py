@@ -4,6 +4,7 @@ import typer
 
 from handoff.cli import output
 from handoff.cli.options import DryRun, Json
+from handoff.cli.spinner import spinner
 from handoff.memory.memory import open_memory
 from handoff.recording.collecting import collect
 from handoff.recording.committing import commit_memory
@@ -22,7 +23,8 @@ def command(
     memory = open_memory()
     collected = collect(memory, dry_run)
     output.remark_all(collected.warnings)
-    committed = commit_memory(memory, "collect the waiting entries") if commit and not dry_run else ""
+    with spinner.hidden():  # git may ask for a passphrase
+        committed = commit_memory(memory, "collect the waiting entries") if commit and not dry_run else ""
     if as_json:
         output.say_json(collected._asdict() | {"commit": committed or None})
     elif collected.files:

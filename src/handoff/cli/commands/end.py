@@ -6,6 +6,7 @@ import typer
 from handoff.agents.identity import identify
 from handoff.cli import output, views
 from handoff.cli.options import DryRun, Json, SessionId, Writer
+from handoff.cli.spinner import spinner
 from handoff.cli.summary_input import edit_summary, read_markdown
 from handoff.errors import HandoffError
 from handoff.formats.summary import Summary
@@ -71,11 +72,13 @@ def command(
     root = find_root(Path.cwd())
     if no_stdin and file == "-":
         raise HandoffError("--no-stdin and `--file -` contradict each other", "leave one out")
-    text = "" if no_stdin and not file else read_markdown(root, file, has_flags=auto or not summary.is_empty)
+    with spinner.hidden():
+        text = "" if no_stdin and not file else read_markdown(root, file, has_flags=auto or not summary.is_empty)
     with keeping_summary(root, Caller(agent or "", session or ""), summary, text or "", enabled=not dry_run):
         memory = open_memory()
     if text is None:
-        summary = edit_summary(memory)
+        with spinner.hidden():
+            summary = edit_summary(memory)
     ended = end_session(memory, identify(memory.project.store, agent, session), summary, text or "", dry_run)
     output.remark_all(ended.warnings)
     if dry_run:
@@ -85,7 +88,8 @@ def command(
         memory.project.store.discard_rescued(Path(file))
     if not as_json:
         output.say(views.ended_text(ended))
-    committed = commit_if_wanted(memory, ended.title, commit)
+    with spinner.hidden():  # git may ask for a passphrase
+        committed = commit_if_wanted(memory, ended.title, commit)
     risks = risks_of_loss(memory) if ended.id and not committed else []
     output.remark_all(risks)
     if as_json:

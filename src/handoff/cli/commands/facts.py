@@ -5,15 +5,16 @@ import typer
 from handoff import answers
 from handoff.answers import checked_fact
 from handoff.cli import output
+from handoff.cli.opening import memory_here
 from handoff.cli.options import Json
 from handoff.cli.screens import STATUS_STYLES
 from handoff.cli.terminal import grid, inline, plain, show
-from handoff.facts import locate
+from handoff.facts.finding import INTACT
 from handoff.facts.ledger import all_facts
 from handoff.facts.listing import list_facts
 from handoff.facts.past import History, Past
 from handoff.facts.status import Checked
-from handoff.memory.memory import Memory, open_memory
+from handoff.memory.memory import Memory
 from handoff.text import markdown
 
 _MOST_TRACED = 50
@@ -28,7 +29,7 @@ def command(
     as_json: Json = False,
 ) -> None:
     """List the facts, each checked against the code."""
-    memory = open_memory()
+    memory = memory_here()
     output.remark_on_conflict(memory.paths.log.name, memory.overview.conflict)
     checked = list_facts(memory, paths or [], everything, diff or "")
     history = History(memory)
@@ -52,7 +53,7 @@ def _why_none(memory: Memory, is_narrowed: bool) -> str:
 
 def _pasts(history: History, item: Checked) -> list[Past | None]:
     pairs = zip(item.fact.citations, item.findings, strict=True)
-    return [None if found.verdict == locate.INTACT else history.past_of(cited, found) for cited, found in pairs]
+    return [None if found.verdict == INTACT else history.past_of(cited, found) for cited, found in pairs]
 
 
 def _json(item: Checked, pasts: list[Past | None]) -> Any:

@@ -3,14 +3,15 @@ from typing import Annotated
 
 import typer
 
-from handoff.answers import log_entry
+from handoff.answers import in_repository, log_entry
 from handoff.cli import output, views
-from handoff.cli.options import AllRepos, ByAgent, Json, OnBranch, Since, Until
+from handoff.cli.opening import memory_here
+from handoff.cli.options import AllRepos, ByAgent, ByAuthor, Json, OnBranch, Since, Until
 from handoff.cli.screens import show_entries
 from handoff.errors import HandoffError
 from handoff.formats.entry import Entry, Section
 from handoff.memory.all_repositories import in_each_repository
-from handoff.memory.memory import Memory, open_memory
+from handoff.memory.memory import Memory
 from handoff.search import reports
 from handoff.search.filters import admitted_entries, make_filter
 from handoff.text.dates import timestamp_of
@@ -21,7 +22,9 @@ Listed = tuple[Entry, str | None]  # with its repository, where there are severa
 
 
 def command(
-    path: Annotated[str | None, typer.Argument(metavar="[PATH]", help="Only entries that changed this.")] = None,
+    paths: Annotated[
+        list[str] | None, typer.Argument(metavar="[PATH]...", help="Only entries that changed one.")
+    ] = None,
     most: Annotated[
         int | None, typer.Option("-n", metavar="N", min=1, help="How many entries: 10, or all in a report.")
     ] = None,
@@ -30,7 +33,7 @@ def command(
     until: Until = None,
     agent: ByAgent = None,
     branch: OnBranch = None,
-    author: Annotated[str | None, typer.Option("--author", metavar="WHO", help="A name, an address, or me.")] = None,
+    author: ByAuthor = None,
     section: Annotated[
         str | None, typer.Option("--section", metavar="A,B", help="Report these sections, such as done,decisions.")
     ] = None,
@@ -39,37 +42,36 @@ def command(
     as_json: Json = False,
 ) -> None:
     """List the newest entries, or print a report in Markdown."""
-    wanted = make_filter(since, until, agent=agent, branch=branch)
+    wanted = make_filter(since, until, agent=agent, branch=branch, author=author)
     sections = reports.sections_named(section) if section is not None else []
     limit = None if everything else most or (None if sections or full else _LISTED)
 
     def read(memory: Memory) -> list[Listed]:
         """Return one entry more than is wanted, to tell whether there are older ones."""
         output.remark_on_conflict(memory.paths.log.name, memory.log_conflict())
-        name = _name_in(memory, path)
-        entries = (entry for entry in admitted_entries(memory, wanted) if not name or reports.has_changed(entry, name))
-        entries = (entry for entry in entries if not author or reports.is_by(memory, entry, author))
+        names, every = [_name_in(memory, path) for path in paths or ()], admitted_entries(memory, wanted)
+        entries = (entry for entry in every if not names or any(reports.has_changed(entry, name) for name in names))
         return [
             (entry, str(memory.project.root) if all_repos else None) for entry in islice(entries, limit and limit + 1)
         ]
 
-    found = _joined(in_each_repository(read, output.remark)) if all_repos else read(open_memory())
+    found = _joined(in_each_repository(read, output.remark)) if all_repos else read(memory_here())
     if as_json:
-        output.say_json([log_entry(entry)._replace(repository=root) for entry, root in found[:limit]])
+        output.say_json([in_repository(log_entry(entry), root) for entry, root in found[:limit]])
         return
     text = _report(found[:limit], sections, full) if sections or full else _list(found[:limit])
     if text:
         output.say(text)
     elif not found or sections:
-        is_narrowed = wanted or path or author or found
+        is_narrowed = wanted or paths or found
         output.remark("no entry passes the filter" if is_narrowed else "the log has no entries yet")
     if limit and len(found) > limit:
         output.remark("there are older entries; use -n or --all")
 
 
-def _name_in(memory: Memory, path: str | None) -> str | None:
-    name = path and memory.project.name_of(path)
-    if path and not name:
+def _name_in(memory: Memory, path: str) -> str:
+    name = memory.project.name_of(path)
+    if not name:
         raise HandoffError(f"{path} is outside the repository", "name a path inside it")
     return name
 

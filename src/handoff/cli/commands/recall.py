@@ -3,18 +3,17 @@ from typing import Annotated
 
 import typer
 
+from handoff import progress
 from handoff.cli import output
-from handoff.cli.options import AllRepos, ByAgent, Json, Most, OnBranch, Since, Until
+from handoff.cli.opening import memory_here
+from handoff.cli.options import AllRepos, ByAgent, ByAuthor, Json, Most, OnBranch, Since, Until
 from handoff.cli.printing import print_results
-from handoff.cli.terminal import progress_bar
 from handoff.errors import HandoffError
-from handoff.memory.memory import open_memory
+from handoff.search import recall_everywhere
 from handoff.search.filters import make_filter
 from handoff.search.recall import Question, recall
-from handoff.search.recall_everywhere import recall_everywhere
 
 _NOTHING = "nothing found; try other words, or `handoff search`"
-_LONG_BUILD = 1000
 
 
 def command(
@@ -26,6 +25,7 @@ def command(
     until: Until = None,
     agent: ByAgent = None,
     branch: OnBranch = None,
+    author: ByAuthor = None,
     all_repos: AllRepos = False,
     as_json: Json = False,
 ) -> int:
@@ -35,22 +35,14 @@ def command(
     question = Question(
         " ".join(words),
         most,
-        make_filter(since, until, agent=agent, branch=branch),
+        make_filter(since, until, agent=agent, branch=branch, author=author),
         semantic=semantic if keyword or semantic else None,
     )
+    if not sys.stderr.isatty():
+        progress.on_long_task.append(output.remark)
     if all_repos:
         if semantic:
             raise HandoffError("--all-repos goes by keywords", "leave out --semantic")
-        return print_results(recall_everywhere(question, output.remark), "", as_json, _NOTHING)
-    memory = open_memory()
-    if sys.stderr.isatty():
-        with progress_bar() as progress:
-            results = recall(memory, question, output.remark, progress)
-    else:
-        results = recall(memory, question, output.remark, _announce)
-    return print_results(results, memory.paths.log.name, as_json, _NOTHING)
-
-
-def _announce(task: str, done: int, total: int) -> None:
-    if done == 1 and total >= _LONG_BUILD:
-        output.remark(f"{task.lower()} ({total:,} entries), once")
+        return print_results(recall_everywhere.recall(question, output.remark), "", as_json, _NOTHING)
+    memory = memory_here()
+    return print_results(recall(memory, question, output.remark), memory.paths.log.name, as_json, _NOTHING)

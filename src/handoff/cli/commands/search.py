@@ -2,12 +2,12 @@ from typing import Annotated
 
 import typer
 
-from handoff.cli import output
-from handoff.cli.options import AllRepos, ByAgent, Json, OnBranch, Since, Until
-from handoff.cli.search_output import print_by_entry, print_counts, print_json
+from handoff.cli import output, search_output
+from handoff.cli.opening import memory_here
+from handoff.cli.options import AllRepos, ByAgent, ByAuthor, Json, OnBranch, Since, Until
 from handoff.errors import HandoffError
-from handoff.memory.all_repositories import in_each_repository
-from handoff.memory.memory import Memory, open_memory
+from handoff.memory import all_repositories
+from handoff.memory.memory import Memory
 from handoff.search.filters import make_filter
 from handoff.search.grep import Query, Search
 from handoff.search.pattern import compile_patterns
@@ -41,6 +41,7 @@ def command(
     until: Until = None,
     agent: ByAgent = None,
     branch: OnBranch = None,
+    author: ByAuthor = None,
     all_repos: AllRepos = False,
     as_json: Json = False,
     _habit: Annotated[bool, typer.Option("-E", "-n", "-r", "-H", hidden=True)] = False,
@@ -52,7 +53,7 @@ def command(
     """
     if any(number and number < 0 for number in (after, before, context)):
         raise HandoffError("a context cannot be negative", "give a number of lines")
-    memory = None if all_repos else open_memory()
+    memory = None if all_repos else memory_here()
     query = Query(
         _patterns(memory, words or [], regexp or []),
         fixed,
@@ -60,11 +61,13 @@ def command(
         whole_words=whole_words,
         invert=invert,
         most=1 if quiet and most != 0 else most,
-        filter=make_filter(since, until, agent=agent, branch=branch),
+        filter=make_filter(since, until, agent=agent, branch=branch, author=author),
     )
     compile_patterns(query.patterns, fixed, ignore_case, whole_words)  # a bad pattern is no repository's fault
     searches = (
-        [Search(memory, query)] if memory else in_each_repository(lambda each: Search(each, query), output.remark)
+        [Search(memory, query)]
+        if memory
+        else all_repositories.in_each_repository(lambda each: Search(each, query), output.remark)
     )
     found = [search for search in searches if search.hits]
     for search in searches:
@@ -73,11 +76,11 @@ def command(
     if quiet:
         return int(not found)
     if only_name or only_count:
-        print_counts(searches, only_name)
+        search_output.print_counts(searches, only_name)
     elif as_json:
-        print_json(searches, around[0] or 0, around[1] or 0, entries, all_repos)
+        search_output.print_json(searches, around[0] or 0, around[1] or 0, entries, all_repos)
     elif entries or (output.is_terminal() if heading is None else heading):
-        print_by_entry(found, around[0] or 0, around[1] or 0, entries, all_repos)
+        search_output.print_by_entry(found, around[0] or 0, around[1] or 0, entries, all_repos)
     elif found:
         output.say("\n".join(line for search in found for line in search.as_grep_prints(*around)))
     if not found and (hint := next(filter(None, map(Search.hint, searches)), "")):

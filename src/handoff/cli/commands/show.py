@@ -4,9 +4,9 @@ import typer
 
 from handoff.answers import log_entry
 from handoff.cli import output
+from handoff.cli.opening import memory_here
 from handoff.cli.options import Json
 from handoff.cli.terminal import show_markdown
-from handoff.memory.memory import open_memory
 
 
 def command(
@@ -14,7 +14,7 @@ def command(
     as_json: Json = False,
 ) -> None:
     """Print one entry whole."""
-    memory = open_memory()
+    memory = memory_here()
     output.remark_on_conflict(memory.paths.log.name, memory.log_conflict())
     entry = memory.log.find(typed)
     if as_json:

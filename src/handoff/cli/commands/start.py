@@ -1,9 +1,8 @@
 from handoff.agents.identity import identify
 from handoff.briefing.start import open_session
+from handoff.cli.opening import memory_here
 from handoff.cli.options import Json, SessionId, Writer
 from handoff.cli.printing import print_briefing
-from handoff.memory.memory import open_memory
-from handoff.recording.collecting import with_private_writes_stored
 
 
 def command(agent: Writer = None, session: SessionId = None, as_json: Json = False) -> None:
@@ -11,5 +10,5 @@ def command(agent: Writer = None, session: SessionId = None, as_json: Json = Fal
 
     Agents with hooks get this without asking.
     """
-    memory = with_private_writes_stored(open_memory())
+    memory = memory_here()
     print_briefing(open_session(memory, identify(memory.project.store, agent, session)), as_json, for_a_person=False)

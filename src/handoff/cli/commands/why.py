@@ -2,9 +2,9 @@ from typing import Annotated
 
 import typer
 
+from handoff.cli.opening import memory_here
 from handoff.cli.options import Json, Most
 from handoff.cli.printing import print_results
-from handoff.memory.memory import open_memory
 from handoff.search.why import why
 
 
@@ -14,6 +14,6 @@ def command(
     as_json: Json = False,
 ) -> int:
     """Show the entries and facts behind a file or a line."""
-    memory = open_memory()
+    memory = memory_here()
     nothing = f"no entry or fact is about {place}; try `git log` or `handoff recall`"
     return print_results(why(memory, place, most), memory.paths.log.name, as_json, nothing)

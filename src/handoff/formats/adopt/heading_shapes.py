@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 
 from handoff.formats.adopt.headings import Heading, Skeleton, Start, read_line
 from handoff.formats.adopt.titles import counter_of, leads_with_date, title_of
+from handoff.lazy import LazyPattern
 from handoff.text.dates import WrittenDate
-from handoff.text.strings import LazyPattern
 
 _SNAPSHOT = LazyPattern(
     r"(?i)\b(?:as of|updated|since|until|due|deadline|by|to)\W{0,3}$|(?:更新|截至|업데이트|갱신)\W{0,3}$"

@@ -3,11 +3,11 @@
 import re
 from bisect import bisect_right
 from itertools import pairwise
-from typing import NamedTuple
 
 from handoff.formats.adopt import heading_shapes, line_shapes
 from handoff.formats.adopt.headings import Skeleton, Start, skeleton_of
 from handoff.formats.adopt.titles import leads_with_date
+from handoff.formats.span import Outline, Span
 from handoff.text.dates import MONTHS, settle_day_and_month
 from handoff.text.ids import make_id
 from handoff.text.secrets import redact
@@ -18,26 +18,6 @@ _SAYS_NEWEST_FIRST = (
 )
 _NUMBERED_GROUP = r"\W*\w+ \d{1,2}\b"
 _SHORT_PREAMBLE_LINES = 60
-
-
-class Span(NamedTuple):
-    """Where an entry stands in the log, and what its head says."""
-
-    start: int
-    end: int
-    id: str
-    title: str
-    date: str | None
-    hidden: str = ""  # the words of its hidden line; empty for a hand-written entry
-
-    def moved(self, offset: int) -> "Span":
-        return self._replace(start=self.start + offset, end=self.end + offset)
-
-
-class Outline(NamedTuple):
-    spans: list[Span]
-    newest_first: bool
-    top: int  # where a new entry goes
 
 
 def outline_of(data: bytes) -> Outline:

@@ -2,8 +2,9 @@
 
 import re
 
+from handoff.lazy import LazyPattern
 from handoff.text.dates import WrittenDate
-from handoff.text.strings import LazyPattern, one_line
+from handoff.text.strings import one_line
 
 _WEEKDAY = (
     r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b\.?|[월화수목금토일]요일"

@@ -1,18 +1,18 @@
-"""Tried and decided: the older dead ends and decisions that still matter."""
+"""Chooses the older dead ends and decisions that still matter, each with what may have reversed it."""
 
 from collections import defaultdict
+from functools import cache
 from heapq import nlargest
-from itertools import islice
+from itertools import chain
 from posixpath import basename
-from typing import NamedTuple
 
-from handoff.formats.kinds import DECISION, DONE, LESSONS, OTHER
+from handoff.formats.entry import Entry
+from handoff.formats.kinds import DECISION, DONE, LESSONS, OTHER, Lesson
 from handoff.formats.passages import Passage, changed_files, passages_of
 from handoff.formats.placeholders import is_placeholder
-from handoff.history.branches import Branch, files_of_branch
-from handoff.history.unrecorded import dirty_work
-from handoff.memory.memory import Log, Memory
-from handoff.project.cache import Cache
+from handoff.history.branches import files_of_branch
+from handoff.light_typing import NamedTuple
+from handoff.memory.memory import Memory
 from handoff.search.matching import may_reverse, may_undo, stem, stems_of, tells_of_undoing, weight_of
 from handoff.text.dates import sorted_by_date
 from handoff.text.ids import plain_key
@@ -31,64 +31,34 @@ _MOST_HOLDERS = 100
 _LEAST_WEIGHT = 0.6
 
 
-class Lesson(NamedTuple):
-    kind: str
-    text: str
-    date: str | None
-    entry: str
-    branch: str
-
-
 class _Known(NamedTuple):
     lesson: Lesson
     stems: str  # of its text
     context: str  # the stems of its entry's title, and the files that the entry changed
 
 
-_OLDER = Cache("older-lessons", list[_Known])
-_CHOSEN = Cache("lessons", list[Lesson])
+def choose(memory: Memory, subject: str, dirty: list[str], told: str) -> list[list[Lesson]]:
+    """Return the lessons that bear on a subject and the changed files, newest first; and of them those not `told`."""
+    found = list(chain(*memory.read_by_entry("lessons", _Known, _lessons_in, most=_MOST_CONSIDERED)))
+    pool = sorted_by_date(found[::-1], lambda known: known.lesson.date)[::-1][:_MOST_CONSIDERED]
+    told = plain_key(told)
+    chosen = _Choice(pool, told).made(subject, dirty + files_of_branch(memory)) if pool else []
+    return [chosen, [lesson for lesson in chosen if not _is_in(lesson, told)]]
 
 
-def earlier_lessons(memory: Memory, told: str, branches: list[Branch]) -> list[Lesson]:
-    """Return the lessons for a briefing, newest first. One in the text `told` only comes as another's reversal."""
-    git, handoff = memory.project.git, memory.handoff
-    subject = "\n".join([handoff.goal, *handoff.tasks, *(own.text for own in handoff.own)])[:20_000]
-    dirty = sorted(dirty_work(memory))[:50]
-
-    def choose() -> list[Lesson]:
-        newest_first = [known for part in memory.read_in_parts(_OLDER, _lessons_in) for known in part]
-        pool = sorted_by_date(newest_first[::-1], lambda known: known.lesson.date)[::-1][:_MOST_CONSIDERED]
-        return _Choice(pool, plain_key(told)).made(subject, dirty + files_of_branch(memory)) if pool else []
-
-    return _CHOSEN.get(
-        memory.project.store, repr([memory.version, subject, told, dirty, git.status.head, branches]), choose
-    )
+def _is_in(lesson: Lesson, told: str) -> bool:
+    return plain_key(lesson.text.removesuffix("…")) in told
 
 
-def _lessons_in(log: Log) -> list[_Known]:
-    found: list[_Known] = []
-    for entry in islice(log.entries(), 4 * _MOST_CONSIDERED):
-        passages = passages_of(entry)
-        context = " ".join([stems_of(entry.title), *changed_files(passages)])
-        for passage in reversed([Passage(entry.title, OTHER), *passages]):
-            is_undoing = passage.kind == OTHER and tells_of_undoing(passage.text)
-            if is_undoing or (passage.kind in LESSONS and not is_placeholder(passage.text)):
-                text = clip(redact(passage.text), _LINE_BYTES)
-                found.append(
-                    _Known(
-                        Lesson(
-                            DONE if is_undoing else passage.kind,
-                            text,
-                            entry.date,
-                            entry=entry.id,
-                            branch=entry.byline.branch,
-                        ),
-                        stems_of(text),
-                        context,
-                    )
-                )
-        if len(found) >= _MOST_CONSIDERED:
-            break
+def _lessons_in(entry: Entry) -> list[_Known]:
+    found, passages = [], passages_of(entry)
+    context = " ".join([stems_of(entry.title), *changed_files(passages)])
+    for passage in reversed([Passage(entry.title, OTHER), *passages]):
+        is_undoing = passage.kind == OTHER and tells_of_undoing(passage.text)
+        if is_undoing or (passage.kind in LESSONS and not is_placeholder(passage.text)):
+            kind, text = DONE if is_undoing else passage.kind, clip(redact(passage.text), _LINE_BYTES)
+            lesson = Lesson(kind, text, entry.date, entry=entry.id, branch=entry.byline.branch)
+            found.append(_Known(lesson, stems_of(text), context))
     return found
 
 
@@ -100,12 +70,14 @@ class _Choice:
         for index, stems in enumerate(self._stems):
             for term in stems:
                 self._holders[term].append(index)
+        self._weight_of = cache(lambda term: weight_of(term, len(self._holders[term]), len(pool)))
+        self._reversals = cache(self._find_reversals)
 
     def _weight(self, stems: set[str]) -> float:
-        return sum(weight_of(term, len(self._holders[term]), len(self._pool)) for term in sorted(stems))
+        return sum(map(self._weight_of, sorted(stems)))
 
     def _is_told(self, index: int) -> bool:
-        return plain_key(self._pool[index].lesson.text.removesuffix("…")) in self._told
+        return _is_in(self._pool[index].lesson, self._told)
 
     def made(self, subject: str, files: list[str]) -> list[Lesson]:
         """Return first those that bear on the subject or the files, then the newest, as far as there is room."""
@@ -138,11 +110,11 @@ class _Choice:
             group += [at for at in self._reversals(member)[:1] if at not in group and len(group) < _LONGEST_CHAIN]
         return sorted([index, *group], reverse=True)
 
-    def _reversals(self, index: int) -> list[int]:
+    def _find_reversals(self, index: int) -> list[int]:
         """Return the later lessons that may reverse one, the likeliest first."""
         shared: dict[int, float] = defaultdict(float)
         for term in sorted(self._stems[index]):
-            weight = self._weight({term})
+            weight = self._weight_of(term)
             for at in self._holders[term][:_MOST_HOLDERS]:
                 shared[at] += weight * (at < index)
         lesson = self._pool[index].lesson

@@ -1,0 +1,8 @@
+"""Where a line of the memory really is."""
+
+from handoff.light_typing import NamedTuple
+
+
+class Location(NamedTuple):
+    path: str = ""
+    line: int = 0  # from 1
