@@ -3,11 +3,13 @@
 Loading `typing`, and compiling a constructor for each named tuple, would be a fifth of a hook's time.
 """
 
+from collections import namedtuple
 from operator import itemgetter
 from types import GenericAlias
 
 __all__ = ["TYPE_CHECKING", "Any", "ClassVar", "Generic", "NamedTuple", "TypeVar"]
 
+_WORTH_COMPILING = 50
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
@@ -22,6 +24,8 @@ else:
         return object
 
     class NamedTuple(tuple):
+        _made = 0
+
         def __init_subclass__(cls):
             cls._fields = cls.__match_args__ = tuple(cls.__annotations__)
             cls._field_defaults = {name: vars(cls)[name] for name in cls._fields if name in vars(cls)}
@@ -29,6 +33,9 @@ else:
                 setattr(cls, name, property(itemgetter(index)))
 
         def __new__(cls, /, *values, **named):
+            cls._made += 1
+            if cls._made == _WORTH_COMPILING:
+                cls.__new__ = namedtuple(cls.__name__, cls._fields, defaults=cls._field_defaults.values()).__new__
             for name in cls._fields[len(values) :]:
                 if name not in named and name not in cls._field_defaults:
                     raise TypeError(f"{cls.__name__} needs {name}")

@@ -125,6 +125,7 @@ class _Choice:
             if (
                 lesson.kind == DECISION and may_undo(later.text, shared[at])
                 if later.kind == DONE
-                else DECISION in (lesson.kind, later.kind) and may_reverse(later.text, lesson.text, shared[at])
+                else DECISION in (lesson.kind, later.kind)
+                and may_reverse(later.text, shared[at], (self._stems[at], self._stems[index]))
             )
         ]

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
-from functools import cached_property
 from heapq import nlargest
 
 from handoff.errors import HandoffError
@@ -33,12 +32,9 @@ class FactWriter:
         self.ledger = read_ledger(memory).after(amended) if amended else read_ledger(memory)
         self._all = {fact.id: fact for fact in self.ledger.facts}
         self._facts = [fact for fact in self._all.values() if not fact.retired]
+        self._stated: dict[str, Fact] = {}  # by this write
         self._near_checks = 0
         self.remarks: list[str] = []
-
-    @cached_property
-    def _known(self) -> dict[str, Fact]:
-        return {plain_key(fact.text): fact for fact in self._facts}
 
     def find(self, typed: str) -> Fact:
         return find_fact(list(self._all.values()), typed)
@@ -63,7 +59,7 @@ class FactWriter:
 
     def state(self, line: FactLine) -> FactLine:
         key = plain_key(line.text)
-        if known := self._known.get(key):
+        if known := self._stated.get(key) or self.ledger.with_text(key):
             citations = () if self._repeats_old_places(line, known) else line.citations
             replaces = "" if line.replaces == known.id else line.replaces
             return line._replace(action=fact_line.CONFIRMED, id=known.id, citations=citations, replaces=replaces)
@@ -72,7 +68,7 @@ class FactWriter:
                 f'this is close to fact {near.id} ("{clip(near.text, 100)}"); '
                 f"if it supersedes that one, run `handoff forget {near.id}`"
             )
-        self._known[key] = self._all[line.id] = new_fact(Statement(line))
+        self._stated[key] = self._all[line.id] = new_fact(Statement(line))
         return line
 
     def state_all(self, texts: Sequence[str]) -> list[FactLine]:

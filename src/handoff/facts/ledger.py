@@ -90,6 +90,11 @@ class Ledger:
     def facts(self) -> list[Fact]:
         return list(self._facts.values())
 
+    def with_text(self, key: str) -> Fact | None:
+        """Return the fact whose text has this `plain_key`, unless it is retired."""
+        fact = self._facts.get(self._by_text.get(key, ""))
+        return fact if fact and not fact.retired else None
+
     def after(self, write: Write) -> "Ledger":
         """Return the ledger as it is once a write is stored."""
         newest, added = write.entries[0], list(chain(*map(_statements_in, write.entries)))[::-1]
@@ -211,7 +216,8 @@ def all_facts(memory: Memory) -> list[Fact]:
 
 def standing(facts: list[Fact], now: datetime, expiry_days: int) -> list[Fact]:
     """Return those that may be live: all but the retired, and the uncited that have run out."""
-    return [fact for fact in facts if not fact.retired and (fact.citations or fact.is_recent(now, expiry_days))]
+    oldest = now.timestamp() - expiry_days * DAY
+    return [fact for fact in facts if (fact.confirmed > oldest or fact.pinned or fact.citations) and not fact.retired]
 
 
 def last_entry_time(memory: Memory) -> datetime:

@@ -1,4 +1,4 @@
-"""The log line by line, a megabyte at a time."""
+"""The log line by line, a piece at a time."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from handoff.light_typing import NamedTuple
 from handoff.text import secrets
 from handoff.text.markdown import HIDDEN
 
-_CHUNK = 1 << 20
+_CHUNK = 1 << 16
 # The first bytes of combining accents, of Hangul jamo and of kana's voicing marks.
 _MAY_BE_DECOMPOSED = (b"\xcc", b"\xcd", b"\xe1", b"\xe3")
 

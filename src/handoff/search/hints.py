@@ -9,7 +9,7 @@ from handoff.formats.kinds import DECISION, FACT, FILES, LESSONS, OTHER, TASK, T
 from handoff.light_typing import NamedTuple
 from handoff.search import index
 from handoff.search.index import PASSAGE_BITS, Found, IndexState
-from handoff.search.matching import may_reverse, may_undo, stem, telling_terms, weight_of
+from handoff.search.matching import may_reverse, may_undo, stem, stems_of, telling_terms, weight_of
 from handoff.text.file_names import names_file, names_of
 from handoff.text.ids import digest, plain_key
 from handoff.text.strings import clip
@@ -159,7 +159,13 @@ class Matcher:
                 return found.kind == DECISION and other.age > found.age and may_undo(other.text, shared[other.row])
             is_later = (other.age, other.row) > (found.age, found.row) and other.text != found.text
             is_decided = other.kind in LESSONS and DECISION in (found.kind, other.kind)
-            return is_later and is_decided and may_reverse(other.text, found.text, shared[other.row])
+            return (
+                is_later
+                and is_decided
+                and may_reverse(
+                    other.text, shared[other.row], (stems_of(text).split() for text in (other.text, found.text))
+                )
+            )
 
         others = index.passages_at(self._connection, nlargest(4 * _CANDIDATES, sorted(shared), key=shared.__getitem__))
         return max(

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing
 from heapq import nlargest
 from itertools import pairwise
-from math import log
+from math import inf, log
 
 from handoff.light_typing import NamedTuple
 from handoff.search.index import PASSAGE_BITS, IndexState
@@ -93,7 +93,12 @@ def score_entries(
 ) -> dict[int, Score]:
     """Return scores for the best candidates among `allowed`, and for the best among `favoured`."""
     counted = {phrase: (weight, _matches(connection, "whole", phrase)) for phrase, weight in query.items()}
-    found = {phrase: pair for phrase, pair in counted.items() if pair[1]}
+    # A common pair or prefix adds next to nothing to its words, and is as slow to score.
+    found = {
+        phrase: (weight, matches)
+        for phrase, (weight, matches) in counted.items()
+        if 0 < matches <= (inf if weight > _PREFIX_WEIGHT else _COMMON)
+    }
     words = sorted(matches for weight, matches in found.values() if weight == 1)
     if not words:
         return {}

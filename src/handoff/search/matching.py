@@ -1,6 +1,7 @@
 """Whether one short text bears on another. The briefing and the hints both judge by this."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from math import log2
 
@@ -60,13 +61,13 @@ def weight_of(term: str, holders: int, total: int) -> float:
     return share_of(term) * rarity(max(holders, 1)) / rarity(1)
 
 
-def may_reverse(later: str, earlier: str, shared: float) -> bool:
-    """Return whether a later text is on an earlier one's subject, given the weight of the terms that they share.
+def may_reverse(later: str, shared: float, stems: Iterable[Iterable[str]]) -> bool:
+    """Return whether a later text is on an earlier one's subject, given the weight that they share, and both's stems.
 
     A wrong yes only shows one more line, while a wrong no would pass off an old decision as standing.
     """
-    shorter = min(sum(map(share_of, telling_terms(text))) for text in (later, earlier))
-    return shared >= (0.5 if re.search(_REVERSES, later) or shorter <= 3 else 1.2)
+    shorter = min(sum(map(share_of, each)) for each in stems)
+    return shared >= 1.2 or (shared >= 0.5 and (shorter <= 3 or re.search(_REVERSES, later) is not None))
 
 
 def tells_of_undoing(text: str) -> bool:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from handoff.errors import HandoffError
 from handoff.light_typing import NamedTuple
 
-_CHUNK = 1 << 20
+_CHUNK = 1 << 16  # small enough to stay in the processor's cache
 _BIG_ENDIAN = (codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 
 
