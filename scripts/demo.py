@@ -1,10 +1,13 @@
-"""Plays three sessions and a search in a scratch repository."""
+"""Plays three sessions, a search and a hint in a scratch repository."""
 
+import json
 import shlex
+import subprocess
 
 from sandbox import sandbox
 
 MONEY = "def to_cents(amount):\n    return round(amount * 100)\n"
+PROMPT = "Put a Redis lock around payouts"
 FIRST_SUMMARY = (
     *("Make refunds idempotent", "--done", "Retries reuse the order id as the key."),
     *("--dead-end", "A lock in Redis expired in the middle of a call."),
@@ -21,6 +24,11 @@ def main():
         def show(*arguments):
             print(f"\n$ handoff {shlex.join(arguments)}", flush=True)
             box.run("handoff", *arguments, stdout=None)
+
+        def hook(event, **payload):
+            options = {"stdin": None, "input": json.dumps(payload | {"session_id": "demo"}).encode()}
+            reply = box.run("handoff", "hook", "claude", event, stdout=subprocess.PIPE, **options).stdout
+            return json.loads(reply)["hookSpecificOutput"]["additionalContext"]
 
         box.write("src/money.py", MONEY)
         box.commit("Start the shop")
@@ -45,6 +53,19 @@ def main():
 
         print("\n# Later: had anyone tried Redis?")
         show("search", "-i", "redis")
+
+        print("\n# Much later, on another branch. Forty newer decisions have pushed that dead end out.")
+        box.run("git", "checkout", "-qb", "reports")
+        newer = (
+            f"--decision=Report {number} is cached for {number} minutes, as it is slow to build."
+            for number in range(40)
+        )
+        box.run("handoff", "end", "Cache the reports", "--goal", "Fast reports.", "--close", "1", *newer)
+        box.commit("Cache the reports")
+        box.run("handoff", "end", "Tidy up", "--done", "Renamed the report classes.")
+        hook("start")
+        print(f"# The user types: {PROMPT}\n# The prompt hook adds:\n")
+        print(hook("prompt", prompt=PROMPT))
 
 
 if __name__ == "__main__":

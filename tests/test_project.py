@@ -42,8 +42,16 @@ def test_the_docs_explain_every_command_and_their_links_lead_somewhere():
 
 
 @posix_only
-def test_the_demo_plays(folder):
-    assert "WORKLOG.md:" in folder.execute(sys.executable, str(PROJECT / "scripts/demo.py")).out
+def test_the_demo_plays_what_the_readme_shows(folder):
+    def lines(text):
+        return set(re.sub(r"\d{4}-\d\d-\d\d| \[\w{8}\]", "", text).splitlines())
+
+    played = folder.execute(sys.executable, str(PROJECT / "scripts/demo.py")).out
+    assert "WORKLOG.md:" in played
+    briefing, hint = re.findall(r"(?s)```text\n(.*?)```", (PROJECT / "README.md").read_text(encoding="utf-8"))
+    before, _, after = played.partition("The prompt hook adds")
+    assert lines(briefing) <= lines(before)
+    assert lines(hint) <= lines(after)
 
 
 def test_the_public_names(folder):

@@ -70,6 +70,12 @@ def test_the_installed_hooks_and_the_driver_still_run(lived_in):
     assert {"On main", "On topic"} <= set(lived_in.titles())
 
 
+def test_an_earlier_versions_index_is_deleted(lived_in):
+    lived_in.write(".handoff/index-0.1.0.sqlite", "large")
+    lived_in.run("recall", "redis lock")
+    assert not (lived_in.path / ".handoff/index-0.1.0.sqlite").exists()
+
+
 def test_init_upgrades_the_hooks_and_says_what_to_do(lived_in):
     assert "restart it" in lived_in.run("init").out
     hooks = json.loads(lived_in.read(".claude/settings.json"))["hooks"]

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from itertools import accumulate
 from posixpath import basename
@@ -45,6 +46,10 @@ def update(connection: sqlite3.Connection, memory: Memory, most_bytes: float) ->
     connection.execute("PRAGMA synchronous = OFF")
     with progress.doing(index.WAITING):
         connection.execute("BEGIN IMMEDIATE")
+    for name in memory.project.store.names("index-"):
+        if not name.startswith(index.FILE_NAME):  # an earlier version's
+            with suppress(OSError):
+                memory.project.store.delete(name)
     for statement in _SCHEMA:
         connection.execute(statement)
     state = _update(connection, memory, most_bytes)
