@@ -10,7 +10,8 @@ INTRODUCTION = """\
 Made from `--help` by `make docs`.
 
 Commands work from any subfolder. They exit 0 on success, 1 for "no match" or a failed check, and 2 on an
-error. Results go to stdout and remarks to stderr. The JSON keys are in [Files and config](format.md#json).
+error. Ctrl-C gives 130, but 2 once `end` has a summary to save.
+Results go to stdout and remarks to stderr. The JSON keys are in [Files and config](format.md#json).
 """
 
 

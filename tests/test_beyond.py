@@ -83,9 +83,9 @@ def test_a_private_memory_becomes_a_shared_one(bare):
     bare.run("init", "--local", "--agent", "claude")
     bare.run("end", "One", "--next", "Task")
     bare.run("uninstall")
+    shutil.move(bare.path / ".git/handoff", bare.path / ".git/handoff-private")
     for name in ("HANDOFF.md", "WORKLOG.md"):
-        shutil.move(bare.path / ".git/handoff" / name, bare.path)
-    shutil.rmtree(bare.path / ".git/handoff")
+        shutil.copy(bare.path / ".git/handoff-private" / name, bare.path)
     bare.run("init", "--agent", "claude")
     assert (bare.titles(), bare.tasks()) == (["One"], ["Task"])
 
@@ -193,3 +193,7 @@ def test_every_reader_filters_by_author_and_log_by_several_paths(repo):
         assert [line["title"] for line in repo.json("search", "redis", "--author", author)] == [title]
         assert [hit["title"] for hit in repo.json("recall", "redis", "--author", author)["entries"]] == [title]
     assert [entry["title"] for entry in repo.json("log", "a.py", "b.py")] == ["Theirs on redis", "Mine on redis"]
+
+
+def test_a_private_memory_says_what_it_hides(repo):
+    assert "own HANDOFF.md and WORKLOG.md will not be read" in repo.run("init", "--local").out

@@ -3,11 +3,13 @@
 import copy
 import os
 import pickle
+import re
 import sqlite3
 import sys
 import typing
 from contextlib import closing
 
+import forked
 import pytest
 from replay import Replay
 from scratch import posix_only
@@ -18,6 +20,8 @@ from handoff.project import process
 from handoff.project.lock import locked
 from handoff.project.project import Project
 from handoff.search.index import FILE_NAME
+from handoff.text import secret_names
+from handoff.text.secrets import redact
 
 
 def loaded_by(repo, *arguments):
@@ -99,3 +103,30 @@ def test_a_wait_shows_on_a_terminal(in_process, command):
     assert b"lock" in waiting.communicate()[0]
     assert waiting.returncode == 0
     os.close(leader)
+
+
+@posix_only
+def test_a_closed_stderr_and_an_ignored_signal_change_nothing(repo):
+    repo.run("end", "Entry")
+    assert "Entry" in repo.execute("sh", "-c", "handoff recall entry 2>&-", code=None).out
+    ignoring = "import signal; signal.signal(signal.SIGCHLD, signal.SIG_IGN)\n" + forked.COMMAND
+    assert "Entry" in repo.run("status", script=ignoring).out
+
+
+def test_an_entry_by_hand_right_above_a_long_adopted_log_covers_earlier_work(bare):
+    old = "".join(f"## 2020-01-01 — Old {number}\n\n- {'text ' * 40}\n\n" for number in range(1200))
+    bare.commit("Log", {"WORKLOG.md": f"# Log\n\n{old}"})
+    bare.run("init", "--no-hooks")
+    bare.session("Ours")
+    bare.commit("Work", {"a.py": "1"})
+    assert bare.unrecorded() == (["Work"], [])
+    bare.edit("WORKLOG.md", "## 2020-01-01 — Old 0\n", "## 2020-01-02 — By hand\n\n- Work\n\n## 2020-01-01 — Old 0\n")
+    bare.commit("By hand")
+    assert bare.unrecorded() == ([], [])
+
+
+def test_every_name_of_a_credential_passes_the_gate():
+    names = "|".join([secret_names._PASSWORD, secret_names._SECRET])
+    words = set(re.sub(r"\(\?:[^()]*\)\?|.\?", "", names).split("|"))
+    assert len(words) > 25
+    assert [word for word in words if "Xk9m" in redact(f"{word}=Xk9mP2vL8qR4tY7wZ1nB5cD3fG6h")] == []

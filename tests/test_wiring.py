@@ -267,3 +267,9 @@ def test_uninstall_leaves_what_is_not_ours_in_the_store(bare):
     bare.run("init")
     bare.run("uninstall")
     assert bare.read(".handoff/notes.md") == "mine"
+
+
+def test_init_says_when_the_mcp_server_could_not_start(bare):
+    without_it = "import sys; sys.modules['mcp'] = None\nfrom handoff.__main__ import main; sys.exit(main())"
+    assert "cannot start" in bare.run("init", "--mcp", script=without_it).out
+    assert "cannot start" not in bare.run("init", "--mcp").out

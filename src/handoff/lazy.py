@@ -16,6 +16,8 @@ def defer(*names: str) -> None:
 class _Deferred(ModuleType):
     # importlib's LazyLoader will not do: it searches for the file at once, and an `import` statement sets it off.
     def __getattr__(self, name: str) -> object:
+        if name == "__file__":  # `inspect` asks every module
+            raise AttributeError(name)
         if sys.modules.get(self.__name__) is self:
             sys.modules.pop(self.__name__, None)
         __import__(self.__name__)

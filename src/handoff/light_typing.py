@@ -52,6 +52,9 @@ else:
                 raise TypeError(f"{type(self).__name__} has only the fields {self._fields}")
             return changed
 
+        def __setattr__(self, name, value):
+            raise AttributeError(f"{type(self).__name__} cannot be changed")
+
         def _asdict(self):
             return dict(zip(self._fields, self, strict=True))
 

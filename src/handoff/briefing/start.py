@@ -18,7 +18,7 @@ def open_session(memory: Memory, caller: Caller, how_to_end: str = HOW_TO_END) -
 
 def brief(memory: Memory, session: Session, how_to_end: str = HOW_TO_END) -> Briefing:
     project = memory.project
-    tree = "" if session.baseline else tree_key(project)
+    tree = "" if session.baseline else tree_key(project, session)
     briefing = render_briefing(read_status(memory, session), how_to_end)
     baseline = session.baseline or take_baseline(project, briefing.status.unrecorded)
     states = list(map(state_key, memory.handoff.states.values()))

@@ -115,9 +115,10 @@ def _staleness(memory: Memory, now: datetime, handoff: Handoff) -> list[str]:
     behind = ""
     if is_hash(commit) and not git.status.head.startswith(commit):
         question = ("rev-list", "--count", "--max-count=1000", f"{commit}..{git.status.head}", "--")
-        behind = _BEHIND.get(
-            memory.project.store, repr([question, git.shallow_commits]), lambda: git.attempt(*question)
-        )
+        store, key = memory.project.store, repr([question, git.shallow_commits])
+        # No answer is not kept: the commit may yet be fetched.
+        if not (behind := _BEHIND.peek(store, key) or "") and (behind := git.attempt(*question)):
+            _BEHIND.put(store, key, behind)
     days, commits = (now - updated).days, int(behind) if re.fullmatch(r"\d+", behind) else 0
     if days >= _OLD_DAYS or commits >= _OLD_COMMITS:
         since = f", and {count(commits, 'commit')} behind" if commits else ""

@@ -15,6 +15,10 @@ if TYPE_CHECKING:
 _SILENT_SECONDS = 1
 
 
+def has_a_terminal() -> bool:
+    return sys.stderr is not None and sys.stderr.isatty()
+
+
 class _Spinner:
     def __init__(self) -> None:
         self._terminal = RLock()  # held by whoever is using it
@@ -23,7 +27,7 @@ class _Spinner:
         self._live: Live | None = None
 
     def start(self) -> None:
-        self._is_on = sys.stderr.isatty()
+        self._is_on = has_a_terminal()
         if self._is_on:
             Thread(target=self._watch, daemon=True).start()
 
@@ -66,6 +70,7 @@ class _Spinner:
                 redirect_stderr=False,
             )
             self._live.start()
+            self._live.console.show_cursor()  # after a kill or Ctrl-Z, nothing could bring it back
         self._dots.update(text=f"{task} ({time.monotonic() - self._silent_since:.0f} s)")
         self._live.refresh()
 

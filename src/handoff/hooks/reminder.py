@@ -24,7 +24,7 @@ def reminder_for(project: Project, session: Session, event: Event) -> str:
         if not began or not session.may_be_reminded(event, project.config.reminder_minutes, project.now):
             return ""
         session = session.measured(baseline)
-    tree, work = tree_key(project), own_work_to_record(memory, session)
+    tree, work = tree_key(project, session), own_work_to_record(memory, session)
     if work is None:
         if not project.git.is_rebasing and not session.was_reminded_within(
             project.config.reminder_minutes, project.now

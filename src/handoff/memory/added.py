@@ -81,9 +81,10 @@ def _decoded(memory: Memory, raw: bytes) -> bytes:
 
 def _between(memory: Memory, old: bytes, new: bytes) -> Added:
     """Return what one version of the log has over another. An older part that they share is not read."""
-    shared = memoryview(old)[worklog.end_of_newer_part(old) :]
-    if shared and new.endswith(shared):
-        return _compare(*(worklog.newer_part(_decoded(memory, raw[: -len(shared)])) for raw in (old, new)))
+    cut = worklog.end_of_newer_part(old)
+    # The lines above the cut must agree too: an entry that is put right there belongs to the older part.
+    if (shared := len(old) - cut) and new.endswith(memoryview(old)[max(cut - 200, 0) :]):
+        return _compare(*(worklog.newer_part(_decoded(memory, raw[:-shared])) for raw in (old, new)))
     return _compare(*(memory.parse_log(_decoded(memory, raw)) for raw in (old, new)))
 
 

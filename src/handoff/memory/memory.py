@@ -6,7 +6,7 @@ import sys
 import zlib
 from collections.abc import Callable
 from functools import cache, cached_property, partial
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from pathlib import Path
 from types import GenericAlias
 
@@ -229,16 +229,16 @@ class Memory:
         log, store, lists = self._newer, self.project.store, GenericAlias(list, kind)
         newer: Cache[dict[str, list[T]]] = Cache(f"newer-{name}", GenericAlias(dict, (str, lists)))
         older: Cache[list[T]] = Cache(f"older-{name}", lists)
-        known, found, total = newer.peek(store, "") or {}, {}, 0
-        for span in islice(log.holding(*words), 4 * most):
+        known, found = newer.peek(store, "") or {}, {}
+        items: list[T] = []
+        for span in takewhile(lambda _: len(items) < most, islice(log.holding(*words), 4 * most)):
             key = log.fingerprint(span)
             found[key] = known[key] if key in known else read(log.read(span))
-            if (total := total + len(found[key])) >= most:
-                break
+            items += found[key]
         if found.keys() != known.keys():
             newer.put(store, "", found)
         kept = (older.get(store, part.key, partial(from_older, part)) for part in self.parts[1:])
-        return [list(chain(*found.values())), *kept]
+        return [items, *kept]
 
     @cached_property
     def _newer(self) -> Worklog:

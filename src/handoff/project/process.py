@@ -29,7 +29,10 @@ def run(command: list[str], environment: dict[str, str], feed: bytes = b"") -> F
         with open(fed, "rb", 0), open(out_end, "wb", 0), open(err_end, "wb", 0):
             pid = os.posix_spawnp(command[0], command, environment, file_actions=streams)
         stdout, stderr = _read_all(out, err)
-    return Finished(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]), stdout, stderr)
+    try:
+        return Finished(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]), stdout, stderr)
+    except ChildProcessError:  # our caller ignores SIGCHLD, and then the system keeps no status
+        return Finished(0, stdout, stderr)
 
 
 def _read_all(*pipes: int) -> list[bytes]:

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from _thread import get_ident
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -82,7 +83,7 @@ class Store:
         self.write(name, digest(body, 12).encode() + b"\n" + body, durable)
 
     def write(self, name: str, data: bytes, durable: bool = False) -> None:
-        staged = self.path(f"tmp-{os.getpid()}")
+        staged = self.path(f"tmp-{os.getpid()}-{get_ident()}")
         files.write_new(staged, data, durable)
         files.rename(staged, self.path(name))
 

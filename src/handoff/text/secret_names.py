@@ -15,10 +15,10 @@ _ASSIGNED = (
     r"""\\?["'`*\]]{0,3}(?:: ?[A-Za-z&][\w\[\]|<> ]{1,20}?(?= ?= ?["']))?[ \t]{0,8}"""
     r"""(?P<sign>:=|=>|=(?!=)|[:：>]|,(?= ?["'])|\((?=["'])|(?<= )(?=["']))\*{0,2}[ \t]{0,8}(?:\[\]byte\("""
     r"""|[bru](?=["']))?"""
-    r"""(?:\\?(?P<quote>["'`])(?P<quoted>[^\n"'`\\]{4,512})\\?(?P=quote)|(?P<bare>[!#-&(-:=?-_a-~]{4,512}))"""
+    r"""(?:\\?(?P<quote>["'`])(?P<quoted>[^\n"'`\\]{4,512})\\?(?P=quote)|(?P<bare>[\x00-\x08\x0e-\x1f!#-&(-:=?-_a-\x7f]{4,512}))"""
 )
 # ASCII without spaces, quotes, brackets, commas and semicolons. To name all that it lacks would compile slowly.
-_NEARBY = r"[!#-&*+\--:=?-Z\\^_a-z|~]{6,512}"
+_NEARBY = r"[\x00-\x08\x0e-\x1f!#-&*+\--:=?-Z\\^_a-z|~\x7f]{6,512}"
 _NO_CREDENTIAL = (
     r"(?i)(?:commit|sha\d*|hash|digest|checksum|fingerprint|rev\w*|[\W_]id|uuid|etag|trace\w*|request|커밋|コミット"
     r"|提交)\W{0,4}$|\bin $|@$"
@@ -38,7 +38,7 @@ _SAYS_SO = (
 )
 _MIXED_CASE = r"(?a)(?<![\w./+@=%-])(?=[\w+/~-]{0,64}[A-Z])(?=[\w+/~-]{0,64}[a-z\d])[\w+/~.-]{24,200}+=*"
 _USER_AND_PASSWORD = r"(?i)\b(?:log ?in|creds|credentials)\b[^\n]{0,40}?\w (?:/|with) (\S{6,64})"
-_CUE = r"(?i)token|secret|bearer|\bkey\b|login|\bsign\b|\bseed\b|auth|password| -p "
+_CUE = r"(?i)token|secret|bearer|\bkey\b|login|\bsign\b|\bseed\b|auth(?!or: )|password| -p "
 _PUBLIC = (
     r"(?i)(?:req|msg|call|toolu|chatcmpl|pi|ch|cus|sub|evt|price|prod|acct|in|cs|pm|pk|org|user|usr|sha\d+|phc)[_-]"
     r"|AAAA|0\d[0-9A-Z]{24}$"

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from handoff.agents.base import Agent, Settings
+from handoff.project.config import HANDOFF_NAME, WORKLOG_NAME
 from handoff.project.git import literal
 from handoff.project.project import Project
 from handoff.project.templates import template
@@ -54,3 +55,11 @@ def exclude_part(project: Project, parts: list[Part]) -> Part:
 def _name_in_work_tree(project: Project, part: Part) -> str:
     name = None if part.is_in_home else project.name_of(str(project.root / part.name))
     return name if name and not name.startswith(".git/") else ""
+
+
+def unread_files(project: Project) -> list[str]:
+    """Return a step if the repository has a memory of its own, which a private one hides."""
+    names = [name for name in (HANDOFF_NAME, WORKLOG_NAME) if (project.root / name).exists()]
+    return [
+        f"The private memory starts empty, and the repository's own {' and '.join(names)} will not be read."
+    ] * bool(names)

@@ -1,6 +1,7 @@
 """`init` and `uninstall`: which parts, for which agents."""
 
 import os
+from importlib.util import find_spec
 
 from handoff.agents import AGENTS
 from handoff.agents.base import Agent
@@ -23,6 +24,9 @@ from handoff.wiring.parts import Part, Plan, part_for
 from handoff.wiring.two_files import PathsPart, missing_files
 
 _ALLOWED_NOTE = "allowed"
+_MCP_MISSING = (
+    'The MCP server cannot start without its extra. In your clone of handoff: `pipx install --force ".[mcp]"`.'
+)
 
 
 class Choices(NamedTuple):
@@ -124,6 +128,8 @@ def install(memory: Memory, choices: Choices, dry_run: bool) -> Outcome:
         [hook_managers.advice(memory.project, manager)] if manager and not is_private else []
     )
     steps += [f"{name} is tracked, so it is left alone, and its agent gets no wiring there." for name in tracked]
+    steps += private.unread_files(memory.project) if is_first_run and is_private else []
+    steps += [_MCP_MISSING] if choices.mcp and not find_spec("mcp") else []
     if choices.hooks and git.is_linked_worktree:
         steps += [f"{agent.title}: {fault}." for agent in agents if (fault := agent.setup_fault(memory.project))]
     steps += [teams.SUGGESTION] if plan.edits and teams.may_want_pull_requests(memory) else []

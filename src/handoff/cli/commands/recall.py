@@ -1,4 +1,3 @@
-import sys
 from typing import Annotated
 
 import typer
@@ -8,6 +7,7 @@ from handoff.cli import output
 from handoff.cli.opening import memory_here
 from handoff.cli.options import AllRepos, ByAgent, ByAuthor, Json, Most, OnBranch, Since, Until
 from handoff.cli.printing import print_results
+from handoff.cli.spinner import has_a_terminal
 from handoff.errors import HandoffError
 from handoff.search import recall_everywhere
 from handoff.search.filters import make_filter
@@ -38,7 +38,7 @@ def command(
         make_filter(since, until, agent=agent, branch=branch, author=author),
         semantic=semantic if keyword or semantic else None,
     )
-    if not sys.stderr.isatty():
+    if not has_a_terminal():
         progress.on_long_task.append(output.remark)
     if all_repos:
         if semantic:
