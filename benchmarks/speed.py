@@ -1,6 +1,6 @@
 """Whole-process CPU time as a multiple of `python -c pass`, and peak memory. POSIX only.
 
-    python benchmarks/speed.py [--runs 15] [--by-hand] [--sizes 4000,40000,400000] [--no-cases]
+    python benchmarks/speed.py [--runs 15] [--sizes 4000,400000] [--no-cases]
 
 CPU time is user plus system, with git and other children. Each run is paired with a run of bare
 Python, and the figure is the median of the ratios. Caches are warm unless a row says otherwise.
@@ -102,8 +102,37 @@ def by_size(lines, runs, by_hand):
             box.write("HANDOFF.md", (box.path / "HANDOFF.md").read_text().replace("Fine", "Fine."))
             box.commit("Pulled")
 
-        figures["first `start` after a pull"] = measure(box, 3, handoff("start"), pull)
+        figures["first `start` after a pull"] = measure(box, runs, handoff("start"), pull)
         return figures, first_build
+
+
+def with_cold_caches(runs):
+    with sandbox() as box:
+        set_up(box, 4000)
+        box.run("handoff", "init")
+        box.commit("Hooks")
+
+        def session():
+            box.write("edited.py", str(next(serial)))
+            box.run("handoff", "end", f"Session {next(serial)}", "--decision", "This way")
+            box.commit("A session")
+
+        def pull():
+            box.run("git", "checkout", "-qB", "theirs")
+            session()
+            box.run("git", "checkout", "-q", "main")
+            box.run("git", "pull", "-q", "--ff-only", ".", "theirs", stderr=subprocess.DEVNULL)
+
+        def first_edit():
+            for path in box.path.glob(".handoff/session-*"):
+                path.unlink()
+            cost(box, start())
+            box.write("edited.py", str(next(serial)))
+
+        start = handoff("hook", "claude", "start")
+        yield "start hook, first after an `end` and a commit", measure(box, runs, start, session)
+        yield "start hook, first after a pull that ran git's hooks", measure(box, runs, start, pull)
+        yield "stop hook that reminds", measure(box, runs, handoff("hook", "claude", "stop"), first_edit)
 
 
 def with_cited_facts(runs):
@@ -161,28 +190,38 @@ def in_a_large_repository(runs):
         yield "`git status`, 50,000 files", measure(box, runs, lambda: [shutil.which("git"), "status"])
 
 
+def print_row(*cells):
+    print("| " + " | ".join(cells) + " |", flush=True)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--runs", type=int, default=15)
-    parser.add_argument("--sizes", default="4000,40000,400000")
-    parser.add_argument("--by-hand", action="store_true", help="generate a hand-written log")
+    parser.add_argument("--sizes", default="4000,400000")
     parser.add_argument("--no-cases", action="store_true", help="skip the many facts and the many files")
     arguments = parser.parse_args()
     sizes = [int(size) for size in arguments.sizes.split(",")]
-    columns, builds = zip(*(by_size(size, arguments.runs, arguments.by_hand) for size in sizes), strict=True)
-    print("| Path | " + " | ".join(f"{size:,} lines" for size in sizes) + " | Growth | Peak MB |")
-    print("|---" * (len(sizes) + 3) + "|")
-    for name in columns[0]:
-        ratios = [column[name][0] for column in columns]
-        cells = " | ".join(f"{ratio:.1f}" for ratio in ratios)
-        print(f"| {name} | {cells} | {ratios[-1] / ratios[0]:.1f} | {columns[-1][name][1]:.0f} |")
-    seconds = " | ".join(f"{build[0]:.1f} s" for build in builds)
-    print(f"| first index build | {seconds} | | {builds[-1][1]:.0f} |", flush=True)
+    forms = [[by_size(size, arguments.runs, by_hand) for size in sizes] for by_hand in (False, True)]
+    heads = [f"{size:,}" for size in sizes]
+    print_row("Path", *heads, "Growth", *(f"By hand, {head}" for head in heads), "Growth", "Peak MB")
+    print("|---" * (2 * len(sizes) + 4) + "|")
+    for name in forms[0][0][0]:
+        ratios = [[figures[name][0] for figures, _ in form] for form in forms]
+        cells = (f"{ratio:.1f}" for row in ratios for ratio in (*row, row[-1] / row[0]))
+        print_row(name, *cells, f"{max(form[-1][0][name][1] for form in forms):.0f}")
+    seconds = (cell for form in forms for cell in (*(f"{build[0]:.1f} s" for _, build in form), ""))
+    print_row("first index build", *seconds, f"{max(form[-1][1][1] for form in forms):.0f}")
     if not arguments.no_cases:
         print("\n| Case | Multiple | Peak MB |\n|---|---|---|")
-        for cases in (with_cited_facts, with_waiting_files, across_repositories, in_a_large_repository):
+        for cases in (
+            with_cold_caches,
+            with_cited_facts,
+            with_waiting_files,
+            across_repositories,
+            in_a_large_repository,
+        ):
             for name, (ratio, peak) in cases(arguments.runs):
-                print(f"| {name} | {ratio:.1f} | {peak:.0f} |", flush=True)
+                print_row(name, f"{ratio:.1f}", f"{peak:.0f}")
 
 
 if __name__ == "__main__":

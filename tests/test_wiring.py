@@ -4,7 +4,7 @@ import json
 import os
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from scratch import posix_only
 
@@ -185,6 +185,7 @@ hooks = st.dictionaries(st.sampled_from(["Stop", "SessionStart", "Other"]), st.l
 
 
 @settings(max_examples=300)
+@example({"a": "https://example.com", "hooks": {"Stop": [], "SessionStart": [1], "Other": [2]}}, None)
 @given(
     st.fixed_dictionaries({}, optional={"a": values, "hooks": hooks, "z": values}), st.sampled_from([None, 1, 4, "\t"])
 )

@@ -6,7 +6,7 @@ import sys
 import zlib
 from collections.abc import Callable
 from functools import cache, cached_property, partial
-from itertools import chain, islice, takewhile
+from itertools import chain, islice
 from pathlib import Path
 from types import GenericAlias
 
@@ -231,10 +231,12 @@ class Memory:
         older: Cache[list[T]] = Cache(f"older-{name}", lists)
         known, found = newer.peek(store, "") or {}, {}
         items: list[T] = []
-        for span in takewhile(lambda _: len(items) < most, islice(log.holding(*words), 4 * most)):
+        for span in islice(log.holding(*words), 4 * most):
             key = log.fingerprint(span)
             found[key] = known[key] if key in known else read(log.read(span))
             items += found[key]
+            if len(items) >= most:
+                break
         if found.keys() != known.keys():
             newer.put(store, "", found)
         kept = (older.get(store, part.key, partial(from_older, part)) for part in self.parts[1:])

@@ -9,7 +9,8 @@ from handoff.light_typing import Any, NamedTuple
 from handoff.text.strings import newline_of
 
 _BLANK = re.compile(r"(?:\s+|//[^\n]*|/\*.*?\*/)*", re.DOTALL)
-_SCALAR = re.compile(r'"(?:[^"\\\n]|\\.)*"|[-+.\w]+')
+_STRING = r'"(?:[^"\\\n]|\\.)*"'
+_SCALAR = re.compile(rf"{_STRING}|[-+.\w]+")
 
 
 class Node(NamedTuple):
@@ -141,7 +142,8 @@ def remove(text: str, parent: Node, node: Node) -> str:
     comma = parent.children[-2].comma if len(parent.children) > 1 else None
     before = text[:start] if comma is None else text[:comma] + text[comma + 1 : start]
     # A line comment before the node must still be ended by a line end.
-    ends_comment = "//" in before[before.rfind("\n") + 1 :] and "\n" not in text[node.end : parent.end]
+    line = re.sub(_STRING, "", before[before.rfind("\n") + 1 :])  # a URL has the two slashes too
+    ends_comment = "//" in line and "\n" not in text[node.end : parent.end]
     return (
         before
         + (text[start : node.start] if ends_comment and "\n" in text[start : node.start] else "")
