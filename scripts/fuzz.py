@@ -99,8 +99,9 @@ def exercise(text, other, base):
     merge_handoffs(sides, side_by_side, 6000)
     merged = merge_logs(sides, side_by_side).data
     # A change of nothing but Markdown's signs yields to a real one, so only words count.
-    new_words = set(re.findall(r"[^\W_]+", f"{text} {other}")) - set(re.findall(r"[^\W_]+", base))
-    assert all(word.encode() in merged for word in new_words), "a merge lost a word"
+    old = re.sub(r"[\W_]", "", base)
+    new_words = [word for word in set(re.findall(r"[^\W_]+", f"{text} {other}")) if word not in old]
+    assert not (lost := [word for word in new_words if word.encode() not in merged]), f"a merge lost {lost}"
 
 
 def main(seconds=180, seed=0):
