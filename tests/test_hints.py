@@ -151,3 +151,19 @@ def test_a_fact_follows_its_code_into_a_renamed_file(shop):
     assert session.touch("src/other.py") == ""
     (shop.path / "src/money.py").rename(shop.path / "src/cash.py")
     assert FACT in session.touch("src/cash.py")
+
+
+def test_two_hooks_at_once_give_a_hint_once(shop):
+    replay = started(shop)
+    both = """
+from pathlib import Path
+from handoff.hooks.hints import hint_for
+from handoff.project.project import Project
+from handoff.sessions import events, registry, session
+import sys
+project = Project(Path.cwd())
+as_both_loaded_it = registry.load(project.store, session.Caller("claude", "s1"))
+for _ in range(2):
+    print(hint_for(project, as_both_loaded_it, events.Event("prompt", "s1", prompt=sys.argv[1]), 1500), flush=True)
+"""
+    assert shop.run(PROMPT, script=both, env=replay.now).out.count(DEAD_END) == 1

@@ -37,9 +37,23 @@ def hint_for(project: Project, session: Session, event: Event, room: int) -> str
     if not chosen or _is_off(project):
         return ""
     text = "\n".join([opening, *chosen.values()])
-    registry.update(project.store, session, lambda current: current.was_hinted(list(chosen), size(text)))
+    if not _claim(project, session, list(chosen), size(text)):
+        return ""
     hook_log.note_hint(project.store, text)
     return text
+
+
+def _claim(project: Project, session: Session, keys: list[str], length: int) -> bool:
+    """Note a hint in the session, unless a hook that runs beside this one has just given it."""
+    is_new = False
+
+    def note(current: Session) -> Session:
+        nonlocal is_new
+        is_new = not set(keys) <= set(current.hinted)
+        return current.was_hinted(keys, length) if is_new else current
+
+    registry.update(project.store, session, note)
+    return is_new
 
 
 def _is_off(project: Project) -> bool:
