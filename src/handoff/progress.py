@@ -3,6 +3,9 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from handoff.light_typing import TypeVar
+
+T = TypeVar("T")
 tasks: list[str] = []  # the last is the one in hand
 on_long_task: list[Callable[[str], None]] = []
 _LONG = 1000
@@ -17,10 +20,11 @@ def doing(task: str) -> Iterator[None]:
         tasks.pop()
 
 
-def counted(task: str, total: int) -> Iterator[int]:
-    """Yield the numbers below `total`, and tell how far the task has come."""
+def counted(task: str, items: list[T]) -> Iterator[T]:
+    """Yield the items, and tell how far the task has come."""
+    total = len(items)
     for listener in on_long_task if total >= _LONG else ():
         listener(f"{task.lower()} ({total:,} entries), once")
-    for done in range(total):
+    for done, item in enumerate(items):
         with doing(f"{task}: {done:,} of {total:,} entries"):
-            yield done
+            yield item

@@ -75,8 +75,7 @@ def _update(connection: sqlite3.Connection, memory: Memory, most_bytes: float) -
     newest_first = list(wanted.items())[::-1]
     spent = accumulate((new.size for _, new in newest_first), initial=0)
     taken = [pair for pair, total in zip(newest_first, spent, strict=False) if total < most_bytes]
-    for done in progress.counted("Indexing the log", len(taken)):
-        content, new = taken[-1 - done]
+    for content, new in progress.counted("Indexing the log", taken[::-1]):
         passages += _add(connection, content, new.read().redacted(), new.position)
     is_complete = len(taken) == len(wanted)
     state = IndexState(

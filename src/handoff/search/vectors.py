@@ -70,8 +70,7 @@ class Model:
             known = {key for (key,) in connection.execute("SELECT content FROM vectors")}
             new = [key for key in dict.fromkeys(keys) if key not in known]
             # Each is stored as it is made, so an interrupted first run is not wasted.
-            for done in progress.counted("Embedding the log", len(new)):
-                key = new[done]
+            for key in progress.counted("Embedding the log", new):
                 starts, texts = zip(*_passages(lines_of(key)), strict=True)
                 row = (key, " ".join(map(str, starts)), np.stack([self.embed(text) for text in texts]).tobytes())
                 connection.execute("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", row)

@@ -49,9 +49,9 @@ Span = tuple[int, int]
 
 def find(text: str) -> Iterator[Span]:
     for name in re.finditer(_KEYWORD, text):
-        before = text[max(name.start() - 24, 0) : name.start()]
         if _is_prose(text[name.end() : name.end() + 600]):
             continue
+        before = text[max(name.start() - 24, 0) : name.start()]
         if not re.search(_ABOUT, name["suffix"]) and not re.search(_OTHER_KEY, before):
             yield from _assigned(text, name, before) or _nearby(text, name)
     for pair in re.finditer(_USER_AND_PASSWORD, text) if " / " in text or " with " in text.lower() else ():
