@@ -296,11 +296,11 @@ def test_restating_with_old_line_numbers_keeps_the_citation_on_the_code(repo):
 
 
 def test_every_line_of_a_long_file_is_found_although_keys_collide():
-    from handoff.facts.anchors import Source, make_anchor
+    from handoff.facts.anchors import CodeFile, make_anchor
     from handoff.facts.in_file import find_exact
 
     text = "".join(f"{hashlib.sha256(bytes(n)).hexdigest()[:12]} = 1\n" for n in range(5000))
-    before, after = Source(text), Source("import os\n" + text)
+    before, after = CodeFile(text), CodeFile("import os\n" + text)
     assert len(before.by_key) < 5000
     assert [find_exact(after, make_anchor(before, n, 1), n) for n in range(5000)] == list(range(1, 5001))
 

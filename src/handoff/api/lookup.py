@@ -8,7 +8,7 @@ from handoff.api.answers import CheckedFact, LogEntry, checked_fact, log_entry, 
 from handoff.api.call import Call, memory_for, remark_on_conflict
 from handoff.api.scope import EVERYTHING_HERE, Scope
 from handoff.errors import HandoffError
-from handoff.facts.memory_by_id import memory_with_id
+from handoff.facts.owning_memory import memory_with_id
 from handoff.formats.entry import Entry, Section
 from handoff.formats.item import LOG, Item, origin_of
 from handoff.memory.lesson_ids import bare_id, find_lesson, is_retired, items_with_id

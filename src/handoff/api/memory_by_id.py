@@ -1,7 +1,7 @@
 """The memory that a verb with an id writes to."""
 
 from handoff.api.call import Call, memory_for
-from handoff.facts.memory_by_id import memory_with_id
+from handoff.facts.owning_memory import memory_with_id
 from handoff.memory.memory import Memory
 
 

@@ -50,7 +50,7 @@ class _Bare(NamedTuple):
     line_ending_at: dict[int, int]
 
 
-class Source:
+class CodeFile:
     """A file's lines, indexed. Line numbers here start at 0."""
 
     def __init__(self, text: str) -> None:
@@ -235,30 +235,30 @@ def _decode_twins(fields: list[str]) -> Twins:
     return Twins(int(total), int(ordinal), int(depth_above), above, int(depth_below), below, scope)
 
 
-def make_anchor(source: Source, start: int, length: int) -> Anchor:
+def make_anchor(file: CodeFile, start: int, length: int) -> Anchor:
     """Return the anchor of a range, which must begin and end on lines that are not blank."""
     last = start + length - 1
-    words = _WORD.findall(redact(source.text_of(start, last)).replace(REDACTED, ""))
+    words = _WORD.findall(redact(file.text_of(start, last)).replace(REDACTED, ""))
     anchor = Anchor(
         length=length,
-        first=line_key(source.lines[start].strip()),
-        exact=source.exact(start, length),
-        loose=source.loose(start, length),
-        nesting=source.nesting(start, length),
-        above=source.beside(start, -1),
-        below=source.beside(last, +1),
-        samples=_samples(source, start, length),
+        first=line_key(file.lines[start].strip()),
+        exact=file.exact(start, length),
+        loose=file.loose(start, length),
+        nesting=file.nesting(start, length),
+        above=file.beside(start, -1),
+        below=file.beside(last, +1),
+        samples=_samples(file, start, length),
         needle=max(words, key=len, default="")[:_NEEDLE_LENGTH],
     )
-    others = [other for other in source.occurrences(anchor) if other != start]
-    return anchor._replace(twins=_twins(source, start, length, others)) if others else anchor
+    others = [other for other in file.occurrences(anchor) if other != start]
+    return anchor._replace(twins=_twins(file, start, length, others)) if others else anchor
 
 
-def _samples(source: Source, start: int, length: int) -> tuple[tuple[str, int], ...]:
+def _samples(file: CodeFile, start: int, length: int) -> tuple[tuple[str, int], ...]:
     """Return lines that occur nowhere else in the file. A stem is better still, as it outlives a new value."""
     found = []
-    for offset, line in enumerate(line.strip() for line in source.lines[start : start + length]):
-        for text, index in ((_stem(line), source.by_stem), (line, source.by_key)):
+    for offset, line in enumerate(line.strip() for line in file.lines[start : start + length]):
+        for text, index in ((_stem(line), file.by_stem), (line, file.by_key)):
             is_telling = re.search(r"\w", text) and text not in ("else", "try", "return", "pass", "end")
             if is_telling and len(index[line_key(text)]) == 1:
                 found.append((line_key(text), offset))
@@ -267,18 +267,18 @@ def _samples(source: Source, start: int, length: int) -> tuple[tuple[str, int], 
     return tuple(found[::step])
 
 
-def _twins(source: Source, start: int, length: int, others: list[int]) -> Twins:
+def _twins(file: CodeFile, start: int, length: int, others: list[int]) -> Twins:
     def telling_context(shift: int, step: int) -> tuple[int, str]:
         alike = others
         for depth in range(1, _DEEPEST_CONTEXT + 1):
-            own = source.beside(start + shift, step, depth)
-            alike = [other for other in alike if source.beside(other + shift, step, depth) == own]
+            own = file.beside(start + shift, step, depth)
+            alike = [other for other in alike if file.beside(other + shift, step, depth) == own]
             if not alike:
                 break
         return depth, own
 
-    scope = source.scope(start)
-    is_alone = len(others) < 200 and all(source.scope(other) != scope for other in others)
+    scope = file.scope(start)
+    is_alone = len(others) < 200 and all(file.scope(other) != scope for other in others)
     depth_above, above = telling_context(0, -1)
     depth_below, below = telling_context(length - 1, +1)
     return Twins(

@@ -7,7 +7,7 @@ from functools import cache, partial
 from itertools import islice
 
 from handoff.errors import HandoffError
-from handoff.facts.anchors import MANY_COPIES, Anchor, Source, copy_key, make_anchor
+from handoff.facts.anchors import MANY_COPIES, Anchor, CodeFile, copy_key, make_anchor
 from handoff.facts.trees import Tree
 from handoff.formats.fact_line import Cited, parse_place
 from handoff.memory.layout import memory_files
@@ -50,25 +50,25 @@ class Citer:
         candidates = [other for other in self._files_with[anchor.needle] if other != path]
         if len(candidates) > _MOST_FILES_COMPARED:
             return MANY_COPIES
-        copies = (other for other in candidates if (source := self._tree.source(other)) and source.occurrences(anchor))
+        copies = (other for other in candidates if (file := self._tree.file(other)) and file.occurrences(anchor))
         keys = [copy_key(other) for other in islice(copies, _MOST_COPIES + 1)]
         return MANY_COPIES if len(keys) > _MOST_COPIES else "".join(keys)
 
 
 def _anchored(memory: Memory, tree: Tree, typed: str) -> tuple[Cited, Anchor]:
     place = parse_place(typed)
-    path, source = _citable_file(memory, tree, typed)
-    first, last = (1, len(source.lines)) if place.path == typed else (place.start, place.end)
-    if not 1 <= first <= last <= len(source.lines):
-        raise HandoffError(f"cannot cite {typed}: the file has lines 1-{len(source.lines)}", "correct the lines")
-    filled = [number for number in range(first - 1, last) if source.lines[number]]
+    path, file = _citable_file(memory, tree, typed)
+    first, last = (1, len(file.lines)) if place.path == typed else (place.start, place.end)
+    if not 1 <= first <= last <= len(file.lines):
+        raise HandoffError(f"cannot cite {typed}: the file has lines 1-{len(file.lines)}", "correct the lines")
+    filled = [number for number in range(first - 1, last) if file.lines[number]]
     if not filled:
         raise HandoffError(f"cannot cite {typed}: it is blank", "correct the lines")
-    anchor = make_anchor(source, filled[0], filled[-1] - filled[0] + 1)
+    anchor = make_anchor(file, filled[0], filled[-1] - filled[0] + 1)
     return Cited(path, filled[0] + 1, filled[-1] + 1), anchor
 
 
-def _citable_file(memory: Memory, tree: Tree, typed: str) -> tuple[str, Source]:
+def _citable_file(memory: Memory, tree: Tree, typed: str) -> tuple[str, CodeFile]:
     """Return the path and the text of a place's file, or raise with the reason why it cannot be cited."""
     path = memory.repo.name_of(parse_place(typed).path)
     if path is None:
@@ -81,10 +81,10 @@ def _citable_file(memory: Memory, tree: Tree, typed: str) -> tuple[str, Source]:
         )
     if tree.is_too_large_to_cite(path):
         raise HandoffError(f"cannot cite {typed}: it is larger than the limit of 4 MB", "cite a smaller file")
-    source = tree.source(path)
-    if source is None:
+    file = tree.file(path)
+    if file is None:
         raise HandoffError(f"cannot cite {typed}: there is no such text file", "give a path such as src/app.py:10-20")
-    return path, source
+    return path, file
 
 
 def with_places_marked(repo: Repo, text: str) -> str:

@@ -6,10 +6,10 @@ from itertools import chain
 from posixpath import basename
 from typing import NamedTuple
 
-from handoff.facts.anchors import MANY_COPIES, Anchor, Source, decode_anchor, needles_in
+from handoff.facts.anchors import MANY_COPIES, Anchor, CodeFile, decode_anchor, needles_in
 from handoff.facts.finding import EDITED, GONE, INTACT, UNCHECKED, Finding
 from handoff.facts.in_file import (
-    Edit,
+    ChangedRange,
     between_neighbours,
     edit_in_other_file,
     edit_in_own_file,
@@ -40,12 +40,12 @@ class _Missing(NamedTuple):
 
     cited: Cited
     anchor: Anchor
-    edit: Edit | None  # in its own file
+    edit: ChangedRange | None  # in its own file
 
 
 class _OtherFile(NamedTuple):
     path: str
-    source: Source
+    file: CodeFile
     needles: set[str]
     spent: set[str]  # those of its needles that enough files before it had
 
@@ -63,17 +63,17 @@ def locate_all(tree: Tree, citations: list[Cited]) -> list[Finding]:
     findings: dict[Cited, Finding] = {}
     missing: list[_Missing] = []
     for cited in dict.fromkeys(citations):
-        anchor, source = decode_anchor(cited.anchor), tree.source(cited.path)
+        anchor, file = decode_anchor(cited.anchor), tree.file(cited.path)
         if anchor is None:
             findings[cited] = Finding(EDITED, cited)
         elif tree.is_unreadable(cited.path):
             findings[cited] = Finding(UNCHECKED, cited)
-        elif source is None:
+        elif file is None:
             missing.append(_Missing(cited, anchor, None))
-        elif (start := find_exact(source, anchor, cited.start - 1)) is not None:
+        elif (start := find_exact(file, anchor, cited.start - 1)) is not None:
             findings[cited] = _intact(cited.path, anchor, start)
         else:
-            missing.append(_Missing(cited, anchor, edit_in_own_file(source, anchor, cited.start - 1)))
+            missing.append(_Missing(cited, anchor, edit_in_own_file(file, anchor, cited.start - 1)))
     leads = _leads(tree, missing)
     for item in missing:
         findings[item.cited] = _what_became_of(tree, item, leads[item.cited])
@@ -84,7 +84,7 @@ def _intact(path: str, anchor: Anchor, start: int) -> Finding:
     return Finding(INTACT, Cited(path, start + 1, start + anchor.length))
 
 
-def _leads(tree: Tree, missing: list[_Missing]) -> dict[Cited, dict[str, Source]]:
+def _leads(tree: Tree, missing: list[_Missing]) -> dict[Cited, dict[str, CodeFile]]:
     """Return the other files that each citation's code may have moved to: they have its needle and one of its lines.
 
     Each file is looked at once, and its lines lead to the citations. So the time grows with their sum.
@@ -97,14 +97,14 @@ def _leads(tree: Tree, missing: list[_Missing]) -> dict[Cited, dict[str, Source]
             for key, _ in item.anchor.samples:
                 by_sample[key].append(item)
 
-    leads: dict[Cited, dict[str, Source]] = defaultdict(dict)
-    for file in _files_with_needles(tree, missing):
-        seekers = [by_first_line[key] for key in by_first_line.keys() & file.source.by_key.keys()]
+    leads: dict[Cited, dict[str, CodeFile]] = defaultdict(dict)
+    for other in _files_with_needles(tree, missing):
+        seekers = [by_first_line[key] for key in by_first_line.keys() & other.file.by_key.keys()]
         if by_sample:
-            seekers += [by_sample[key] for key in by_sample.keys() & {*file.source.by_key, *file.source.by_stem}]
+            seekers += [by_sample[key] for key in by_sample.keys() & {*other.file.by_key, *other.file.by_stem}]
         for item in chain(*seekers):
-            if file.may_have_taken(item):
-                leads[item.cited][file.path] = file.source
+            if other.may_have_taken(item):
+                leads[item.cited][other.path] = other.file
     return leads
 
 
@@ -112,42 +112,42 @@ def _files_with_needles(tree: Tree, missing: list[_Missing]) -> Iterator[_OtherF
     """Yield the files that are worth indexing: the first ones with each needle, and those named like a cited file."""
     wanted = {item.anchor.needle for item in missing}
     names = {basename(item.cited.path) for item in missing}
-    vanished = {item.cited.path for item in missing if tree.source(item.cited.path) is None}
+    vanished = {item.cited.path for item in missing if tree.file(item.cited.path) is None}
     times_seen: Counter[str] = Counter()
     for path in tree.holding(wanted, set(filter(tree.may_read, vanished))):
-        source = tree.source(path)
-        if source is None:
+        file = tree.file(path)
+        if file is None:
             continue
-        needles = wanted & needles_in(source.text)
+        needles = wanted & needles_in(file.text)
         times_seen.update(needles)
         spent = {needle for needle in needles if times_seen[needle] > _MOST_FILES_TRIED}
         if needles - spent or (needles and basename(path) in names):
-            yield _OtherFile(path, source, needles, spent)
+            yield _OtherFile(path, file, needles, spent)
 
 
-def _what_became_of(tree: Tree, item: _Missing, leads: dict[str, Source]) -> Finding:
+def _what_became_of(tree: Tree, item: _Missing, leads: dict[str, CodeFile]) -> Finding:
     """Return the first that holds: it has moved, it was edited in place, it has moved and was edited, it is gone."""
     cited, anchor, edit = item
-    own = tree.source(cited.path)
+    own = tree.file(cited.path)
     namesakes_first = sorted(leads, key=lambda path: basename(path) != basename(cited.path))
     others = {path: leads[path] for path in namesakes_first}
     if move := _best_move(item, own, others):
         return _intact(move.path, anchor, move.start)
     if own and edit:
         return _changed(cited.path, own, anchor, edit)
-    for path, source in others.items():
-        if edit := edit_in_other_file(source, anchor, cited.start - 1):
-            return _changed(path, source, anchor, edit)
+    for path, file in others.items():
+        if edit := edit_in_other_file(file, anchor, cited.start - 1):
+            return _changed(path, file, anchor, edit)
     return Finding(GONE, cited)
 
 
-def _best_move(item: _Missing, own: Source | None, others: dict[str, Source]) -> _Move | None:
+def _best_move(item: _Missing, own: CodeFile | None, others: dict[str, CodeFile]) -> _Move | None:
     cited, anchor, edit = item
     hint = cited.start - 1
     moves = []
-    for path, source in others.items():
-        if (start := find_exact(source, anchor, hint)) is not None:
-            moves.append(_Move(neighbours_kept(source, anchor, start), path, start))
+    for path, file in others.items():
+        if (start := find_exact(file, anchor, hint)) is not None:
+            moves.append(_Move(neighbours_kept(file, anchor, start), path, start))
     fewest = _neighbours_needed(anchor, has_rivals=edit is not None or len(moves) > 1)
     # Where the same surroundings now hold an edited version here and the old one there, that file is a backup.
     most = 1 if own and edit and between_neighbours(own, anchor, hint) else 2
@@ -164,11 +164,11 @@ def _neighbours_needed(anchor: Anchor, has_rivals: bool) -> int:
     return 0
 
 
-def _changed(path: str, source: Source, anchor: Anchor, edit: Edit) -> Finding:
+def _changed(path: str, file: CodeFile, anchor: Anchor, edit: ChangedRange) -> Finding:
     verdict, start, last = edit
-    if path.endswith((".py", ".pyi", ".yml", ".yaml")) and source.nesting(start, last + 1 - start) != anchor.nesting:
+    if path.endswith((".py", ".pyi", ".yml", ".yaml")) and file.nesting(start, last + 1 - start) != anchor.nesting:
         verdict = EDITED  # here indentation is meaning
-    return Finding(verdict, Cited(path, start + 1, last + 1), shown_code(source.lines[start : last + 1]))
+    return Finding(verdict, Cited(path, start + 1, last + 1), shown_code(file.lines[start : last + 1]))
 
 
 def shown_code(lines: list[str]) -> str:

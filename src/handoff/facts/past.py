@@ -39,9 +39,9 @@ class History:
         for row in filter(None, rows.split("\n")):
             commit = row.partition(" ")[0]
             tree = self._trees.setdefault(commit, Tree(self._memory, commit))
-            for source in filter(None, map(tree.source, paths)):
-                if (start := find_exact(source, anchor, cited.start - 1)) is not None:
-                    return Past(shown_code(source.lines[start : start + anchor.length]), commit, changed_in)
+            for file in filter(None, map(tree.file, paths)):
+                if (start := find_exact(file, anchor, cited.start - 1)) is not None:
+                    return Past(shown_code(file.lines[start : start + anchor.length]), commit, changed_in)
             changed_in = displayed(row, 100)
         return None
 

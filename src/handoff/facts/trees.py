@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterable
 
 from handoff.errors import HandoffError
-from handoff.facts.anchors import Source
+from handoff.facts.anchors import CodeFile
 from handoff.memory.layout import memory_files
 from handoff.memory.memory import Memory
 from handoff.repo import files
@@ -25,7 +25,7 @@ class Tree:
     def __init__(self, memory: Memory, commit: str = "") -> None:
         self._memory = memory
         self._commit = commit
-        self._sources: dict[str, Source | None] = {}
+        self._files: dict[str, CodeFile | None] = {}
         self._real: dict[str, str | None] = {}
         self._unreadable: set[str] = set()
 
@@ -47,9 +47,9 @@ class Tree:
         self.prepare([path])
         return self._real[path] is not None
 
-    def source(self, path: str) -> Source | None:
+    def file(self, path: str) -> CodeFile | None:
         """Return a text file, or None if there is none that may and can be read."""
-        if path not in self._sources:
+        if path not in self._files:
             self.prepare([path])
             name = self._real[path]
             try:
@@ -57,12 +57,12 @@ class Tree:
             except OSError:
                 self._unreadable.add(path)
                 raw = None
-            self._sources[path] = None if raw is None else _as_source(raw)
-        return self._sources[path]
+            self._files[path] = None if raw is None else _as_code_file(raw)
+        return self._files[path]
 
     def is_unreadable(self, path: str) -> bool:
         """Return whether a file is there, but says nothing about its code: it is too large, or closed to us."""
-        return self.source(path) is None and path in self._unreadable
+        return self.file(path) is None and path in self._unreadable
 
     def is_too_large_to_cite(self, path: str) -> bool:
         file = self._memory.repo.root / path
@@ -127,7 +127,7 @@ class Tree:
         return paths
 
 
-def _as_source(raw: bytes) -> Source | None:
+def _as_code_file(raw: bytes) -> CodeFile | None:
     # Latin-1 reads any bytes, and a citation only needs to read them the same way each time.
     text = decode(raw, "", "latin-1", is_markdown=False).text
-    return None if "\0" in text else Source(text)
+    return None if "\0" in text else CodeFile(text)

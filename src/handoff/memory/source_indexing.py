@@ -16,7 +16,7 @@ from handoff.memory.index import FIRST_SOURCE_ROW, ITEM_BITS, LONG_AGO, IndexedE
 from handoff.memory.indexing import MOST_FILES_AS_CONTEXT, insert_entry, insert_items, joined_terms
 from handoff.memory.memory import Memory
 from handoff.memory.sources import branches, commits, documents
-from handoff.memory.sources.source import Listing, Source, SourceLesson, Unit, stamps_of, stamps_of_head
+from handoff.memory.sources.source import Source, SourceLesson, Unit, UnitList, stamps_of, stamps_of_head
 from handoff.repo.config import CONFIG_NAME
 from handoff.repo.packages import ROOT
 from handoff.text.dates import timestamp_of
@@ -37,13 +37,17 @@ def sync_sources(connection: sqlite3.Connection, memory: Memory, names: list[str
         try:
             is_skipped = name in memory.repo.config.skip_sources
             root = memory.of(ROOT)  # the sources are the whole repository's, wherever they are asked for
-            listing = Listing([], {}) if is_skipped else _SOURCES[name].list_units(root)
+            listing = UnitList([], {}) if is_skipped else _SOURCES[name].list_units(root)
             new = _without_known(connection, name, listing.units)
             taken = _first(new, most_cost)
             _add_units(connection, root, name, taken)
         except (HandoffError, OSError) as error:
             # The log must go on answering. The next command tries again, and says why it cannot.
-            listing, new, taken = Listing([], stamps_of_head(memory.repo.git), (f"no {name} is read: {error}",)), [], []
+            listing, new, taken = (
+                UnitList([], stamps_of_head(memory.repo.git), (f"no {name} is read: {error}",)),
+                [],
+                [],
+            )
             connection.rollback()
         most_cost -= sum(unit.cost for unit in taken)
         row = (name, len(taken) == len(new), json.dumps(config | listing.stamps), json.dumps(listing.problems))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from handoff.errors import HandoffError
 from handoff.facts.fact_writer import FactWriter
 from handoff.facts.ledger import Fact, all_facts, find_fact
-from handoff.facts.memory_by_id import memory_with_id
+from handoff.facts.owning_memory import memory_with_id
 from handoff.facts.personal import personal_facts, personal_memory
 from handoff.facts.status import Checked, check_facts
 from handoff.formats import fact_line

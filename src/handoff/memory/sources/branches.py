@@ -15,7 +15,7 @@ from handoff.formats.item import BRANCH, TRIED_AND_DECIDED
 from handoff.formats.location import Location
 from handoff.formats.pending import parse_pending
 from handoff.memory.memory import LOG_LIMIT, Memory
-from handoff.memory.sources.source import Listing, Source, SourceLesson, Unit, ask, head_of, stamps_of, stamps_of_head
+from handoff.memory.sources.source import Source, SourceLesson, Unit, UnitList, ask, head_of, stamps_of, stamps_of_head
 from handoff.repo import files
 from handoff.repo.git import OR_MISSING, PLAIN_DIFF, Git, literal
 from handoff.repo.packages import ROOT
@@ -64,7 +64,7 @@ def _other_worktrees(git: Git) -> list[Branch]:
     return found
 
 
-def list_units(memory: Memory) -> Listing[Branch]:
+def list_units(memory: Memory) -> UnitList[Branch]:
     git = memory.repo.git
     folders = [git.common_directory / name for name in (*_REFS, "refs", "worktrees")]
     # Git renames a ref's file into place, which changes its folder.
@@ -82,7 +82,7 @@ def list_units(memory: Memory) -> Listing[Branch]:
             key += f"{head_of(git)}{own}"
         units.setdefault(key, Unit(digest(key + branch.name, 20), branch, cost))
     problems = [f"only the newest {MOST_BRANCHES:,} unmerged branches are read"] if len(units) > MOST_BRANCHES else []
-    return Listing(list(units.values())[:MOST_BRANCHES], stamps, tuple(problems))
+    return UnitList(list(units.values())[:MOST_BRANCHES], stamps, tuple(problems))
 
 
 def read_units(memory: Memory, units: list[Unit[Branch]]) -> Iterator[SourceLesson]:

@@ -15,7 +15,7 @@ from handoff.formats.freeform.commit_message import (
 from handoff.formats.item import COMMIT, DEAD_END, DECISION, LONGEST_LESSON, Item
 from handoff.formats.person import person_of
 from handoff.memory.memory import Memory
-from handoff.memory.sources.source import Listing, Source, SourceLesson, Unit, ask, head_of, stamps_of_head
+from handoff.memory.sources.source import Source, SourceLesson, Unit, UnitList, ask, head_of, stamps_of_head
 from handoff.memory.sources.undoing import Undone, says_it_undoes, undone_by
 from handoff.repo.git import OR_MISSING, PLAIN_DIFF, Git
 from handoff.text.ids import make_id
@@ -44,11 +44,11 @@ def lesson_id(seconds: str, subject: str) -> str:
     return make_id(f"{seconds} {subject}".encode())
 
 
-def list_units(memory: Memory) -> Listing[str]:
+def list_units(memory: Memory) -> UnitList[str]:
     git = memory.repo.git
     stamps, head = stamps_of_head(git), head_of(git)
     hashes = ask(git, "rev-list", "--no-merges", f"-{INDEXED_COMMITS}", head, "--").text.split() if head else []
-    return Listing([Unit(name, name, _COST) for name in hashes], stamps)
+    return UnitList([Unit(name, name, _COST) for name in hashes], stamps)
 
 
 def read_units(memory: Memory, units: list[Unit[str]]) -> Iterator[SourceLesson]:

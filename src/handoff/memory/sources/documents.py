@@ -12,7 +12,7 @@ from handoff.formats.freeform.record_status import with_status
 from handoff.formats.item import DEAD_END, DECISION, DOCUMENT, LONGEST_LESSON, Item
 from handoff.memory.layout import memory_files
 from handoff.memory.memory import Memory
-from handoff.memory.sources.source import Listing, Source, SourceLesson, Unit, ask, stamps_of
+from handoff.memory.sources.source import Source, SourceLesson, Unit, UnitList, ask, stamps_of
 from handoff.repo import files
 from handoff.repo.config import CONFIG_NAME
 from handoff.text.ids import digest, make_id
@@ -26,7 +26,7 @@ _LEAST_COST = 2000
 _LONGEST_PATH = 1000
 
 
-def list_units(memory: Memory) -> Listing[str]:
+def list_units(memory: Memory) -> UnitList[str]:
     repo = memory.repo
     stamps = stamps_of(repo.root, [repo.git.directory / "index"])
     names, problems = _tracked_documents(memory)
@@ -45,7 +45,7 @@ def list_units(memory: Memory) -> Listing[str]:
             problems.append(f"there is no permission to read {displayed(name)}")
         else:
             units.append(Unit(digest(name + files.stamp_of(path), 20), name, max(path.stat().st_size, _LEAST_COST)))
-    return Listing(units, stamps, tuple(problems))
+    return UnitList(units, stamps, tuple(problems))
 
 
 def _tracked_documents(memory: Memory) -> tuple[list[str], list[str]]:

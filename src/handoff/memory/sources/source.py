@@ -23,7 +23,7 @@ class Unit(NamedTuple, Generic[T]):
     cost: int  # of reading it, as so many bytes of the log
 
 
-class Listing(NamedTuple, Generic[T]):
+class UnitList(NamedTuple, Generic[T]):
     units: list[Unit[T]]  # the most useful first
     stamps: Stamps  # while these hold, so does the list
     problems: tuple[str, ...] = ()  # what is left out, and why
@@ -41,7 +41,7 @@ class SourceLesson(NamedTuple):
 
 
 class Source(NamedTuple, Generic[T]):
-    list_units: Callable[[Memory], Listing[T]]
+    list_units: Callable[[Memory], UnitList[T]]
     read_units: Callable[[Memory, list[Unit[T]]], Iterable[SourceLesson]]
 
 
