@@ -87,7 +87,7 @@ def test_the_public_types_can_be_inspected():
         seen.add(thing)
         assert inspect.signature(thing).parameters
         to_see += typing.get_type_hints(thing).values()
-    assert {"Repository", "Standing", "Citation", "Hit", "Match", "Ended"} <= {thing.__name__ for thing in seen}
+    assert {"Repository", "Standing", "Citation", "Hit", "FoundLine", "Ended"} <= {thing.__name__ for thing in seen}
     assert list(inspect.signature(handoff.Repository.recall).parameters) == ["self", "question", "n"]
     page = pydoc.render_doc(handoff, renderer=pydoc.plaintext)
     assert "open(" in page

@@ -23,7 +23,7 @@ from handoff.read.results import Hit, Results
 from handoff.read.why import why as explain
 from handoff.text.dates import timestamp_of
 
-__all__ = ["Lesson", "Listing", "Recalled", "log", "recall", "show", "why"]
+__all__ = ["Lesson", "LogListing", "Recalled", "log", "recall", "show", "why"]
 
 
 class Recalled(NamedTuple):
@@ -40,7 +40,7 @@ class Recalled(NamedTuple):
         return [lesson for lesson in self.lessons if lesson.source != LOG]
 
 
-class Listing(NamedTuple):
+class LogListing(NamedTuple):
     entries: list[LogEntry]  # newest first
     has_older: bool
     report: str  # Markdown, if sections or whole entries were asked for
@@ -129,7 +129,7 @@ def log(
     *,
     sections: str | None = None,
     full: bool = False,
-) -> Listing:
+) -> LogListing:
     """Return the newest entries, or those that changed one of `paths`. `sections` is a list such as "done,next"."""
     wanted = scope.filter()
     reported = [] if sections is None else reports.sections_named(sections)
@@ -143,7 +143,7 @@ def log(
     lists = scope.read_each(call, read, lambda memory: _packages_for_log(memory, scope, paths))
     found = lists[0] if len(lists) == 1 and not scope.all_repos else _joined(lists)
     listed = found[:most]
-    listing = Listing(
+    listing = LogListing(
         entries=[log_entry(entry, repo)._replace(package=package or None) for entry, repo, package in listed],
         has_older=len(found) > len(listed),
         report=_report(listed, reported, full) if reported or full else "",
@@ -171,7 +171,7 @@ def _packages_for_log(memory: Memory, scope: Scope, paths: Sequence[str]) -> lis
     return list(dict.fromkeys([memory.package, *reached, *below]))
 
 
-def _with_lesson_changes(listing: Listing, memory: Memory, listed: list["_Listed"]) -> Listing:
+def _with_lesson_changes(listing: LogListing, memory: Memory, listed: list["_Listed"]) -> LogListing:
     together, each = changes_in(memory, [found.entry for found in listed])
     if listing.report:  # it has every line that was added, but not what else those lines do
         together = [lesson for lesson in together if lesson.changes != [ADDED]]

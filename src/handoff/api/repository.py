@@ -10,7 +10,7 @@ from handoff.api.answers import CheckedFact, LogEntry
 from handoff.api.call import Call, memory_for
 from handoff.api.lookup import Recalled
 from handoff.api.scope import Scope
-from handoff.api.search import Match
+from handoff.api.search import FoundLine
 from handoff.api.session import Standing
 from handoff.errors import HandoffError, from_system
 from handoff.write.end import Ended
@@ -48,7 +48,7 @@ class Repository:
         return lookup.log(self._call, most, Scope(since, until)).entries
 
     @_raising_our_errors()
-    def search(self, pattern: str, *, ignore_case: bool = False, fixed: bool = False) -> list[Match]:
+    def search(self, pattern: str, *, ignore_case: bool = False, fixed: bool = False) -> list[FoundLine]:
         """Return the log's lines that match an extended regular expression."""
         (found,) = search.search(self._call, search.Query([pattern], fixed=fixed, ignore_case=ignore_case))
         return found.lines()

@@ -14,10 +14,10 @@ from handoff.read.grep import Query, Search
 from handoff.read.pattern import compile_patterns
 from handoff.text.strings import clean
 
-__all__ = ["Found", "Match", "Query", "hint_for", "search"]
+__all__ = ["Found", "FoundLine", "Query", "hint_for", "search"]
 
 
-class Match(NamedTuple):
+class FoundLine(NamedTuple):
     """A line that `search` found. Outside any entry, it has no id, date or title."""
 
     path: str
@@ -50,7 +50,7 @@ class Found:
     def as_grep_prints(self, before: int | None = None, after: int | None = None) -> list[str]:
         return list(self._search.as_grep_prints(before, after))
 
-    def by_entry(self, before: int = 0, after: int = 0) -> list[tuple[LogEntry | None, list[Match]]]:
+    def by_entry(self, before: int = 0, after: int = 0) -> list[tuple[LogEntry | None, list[FoundLine]]]:
         """Return the hits with their context, under the entry that they are in."""
         if not self.count:
             return []
@@ -59,7 +59,7 @@ class Found:
             lines = []
             for row in rows:
                 path, line = self._search.memory.locate(row.number)
-                match = Match(
+                found = FoundLine(
                     path=path_within(self.repo, path),
                     line=line,
                     text=clean(row.text),
@@ -70,11 +70,11 @@ class Found:
                     after_gap=row.after_gap,
                     repo=self.repo,
                 )
-                lines.append(match)
+                lines.append(found)
             groups.append((log_entry(entry, self.repo) if entry else None, lines))
         return groups
 
-    def lines(self, before: int = 0, after: int = 0) -> list[Match]:
+    def lines(self, before: int = 0, after: int = 0) -> list[FoundLine]:
         return [line for _, lines in self.by_entry(before, after) for line in lines]
 
     def entries(self) -> list[LogEntry]:

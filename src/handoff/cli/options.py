@@ -6,7 +6,7 @@ import typer
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would be written, and write nothing.")]
-Folder = Annotated[str | None, typer.Option("--in", metavar="PATH", help="Use the memory of this package.")]
+InPackage = Annotated[str | None, typer.Option("--in", metavar="PATH", help="Use the memory of this package.")]
 AgentName = Annotated[str | None, typer.Option("--agent", metavar="NAME", help="Who is writing; else detected.")]
 SessionId = Annotated[str | None, typer.Option("--session", metavar="ID", help="The agent's session; else detected.")]
 Since = Annotated[

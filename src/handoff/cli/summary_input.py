@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from handoff.api import drafts
+from handoff.api import summary_text
 from handoff.api.call import Call
 from handoff.api.end import Summary
 from handoff.errors import HandoffError
@@ -24,25 +24,25 @@ def wants_editor(file: str | None, has_options: bool) -> bool:
 def read_markdown(call: Call, file: str | None, has_options: bool) -> str:
     """Return the Markdown in the file, or else on stdin. Beside options, an idle pipe is not waited for."""
     if file is not None and file != "-":
-        return drafts.text_of_file(call, Path(file))
+        return summary_text.text_of_file(call, Path(file))
     if file is None and (sys.stdin is None or sys.stdin.isatty()):
         return ""
-    received = read_stdin(drafts.MAX_BYTES, _IDLE_SECONDS if has_options and file is None else None)
+    received = read_stdin(summary_text.MAX_BYTES, _IDLE_SECONDS if has_options and file is None else None)
     if not received.is_complete:
         what = "went quiet, so only what had come was read" if received.data else "stayed idle and was skipped"
         call.remark(f"stdin {what}; `--file -` waits for it")
-    return drafts.text_of_pipe(call, received.data)
+    return summary_text.text_of_pipe(call, received.data)
 
 
 def edit_summary(call: Call) -> Summary:
     """Return the summary from the editor. Its skeleton lists the open tasks, and deleting one closes it."""
     usual = "notepad" if os.name == "nt" else "vi"
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or usual
-    draft = drafts.new_draft(call)
+    skeleton = summary_text.new_skeleton(call)
     try:
         program, *options = (word.strip('"') for word in shlex.split(editor, posix=os.name != "nt"))
-        status = subprocess.run([find_program(program) or program, *options, str(draft.path)]).returncode
+        status = subprocess.run([find_program(program) or program, *options, str(skeleton.path)]).returncode
     except (OSError, ValueError):
-        draft.path.unlink()
+        skeleton.path.unlink()
         raise HandoffError(f"cannot start the editor {editor!r}", "set $EDITOR, or give the summary as flags") from None
-    return drafts.finish_draft(call, draft, status)
+    return summary_text.summary_written_into(call, skeleton, status)

@@ -23,7 +23,7 @@ class Origin(NamedTuple):
     authors: list[Person]  # several if branches added it independently; an empty one where git had no identity
 
 
-class _Listing(NamedTuple):
+class _Mention(NamedTuple):
     """A task under an entry's Next or Closed."""
 
     span: Span
@@ -46,20 +46,20 @@ def task_origins(memory: Memory) -> dict[str, Origin]:
 def _origins(log: Worklog, handoff: Handoff) -> dict[str, Origin]:
     """Play the log from its start. Closing a task ends its story, so adding it again begins a new one."""
     wordings = _Wordings(handoff)
-    stories: dict[str, list[_Listing]] = {}
+    stories: dict[str, list[_Mention]] = {}
     for span, section, wording in _lists_with(log, wordings):
         if (task := wordings.task_of(wording)) is None:
             continue
         story = stories.get(task, [])
         if section == Section.NEXT:
-            stories[task] = [*(earlier for earlier in story if not earlier.is_closed), _Listing(span, wording)]
+            stories[task] = [*(earlier for earlier in story if not earlier.is_closed), _Mention(span, wording)]
         else:
-            stories[task] = _after_closing(story, task, _Listing(span, wording))
+            stories[task] = _after_closing(story, task, _Mention(span, wording))
     origins = {task: _origin(log, story, wordings) for task, story in stories.items() if story}
     return {task: origin for task, origin in origins.items() if origin}
 
 
-def _after_closing(story: list[_Listing], task: str, closed: _Listing) -> list[_Listing]:
+def _after_closing(story: list[_Mention], task: str, closed: _Mention) -> list[_Mention]:
     if task_key(closed.wording) == task_key(task):
         # An entry that lists a task and closes it may have done so in either order.
         return [earlier._replace(is_closed=True) for earlier in story if earlier.span == closed.span]
@@ -68,12 +68,12 @@ def _after_closing(story: list[_Listing], task: str, closed: _Listing) -> list[_
     return story
 
 
-def _origin(log: Worklog, story: list[_Listing], wordings: "_Wordings") -> Origin | None:
+def _origin(log: Worklog, story: list[_Mention], wordings: "_Wordings") -> Origin | None:
     """An entry lists a task only to add it or to reword it, and rewording does not make it one's own."""
     first = log.read(story[0].span)
     if wordings.is_rewording(story[0].wording) or _is_unsigned(first):
         return None
-    later = (log.read(listing.span) for listing in story[1:] if not wordings.is_rewording(listing.wording))
+    later = (log.read(mention.span) for mention in story[1:] if not wordings.is_rewording(mention.wording))
     authors = [first.person, *(entry.person for entry in later if not entry.was_pending_by_hand)]
     return Origin(first.date, list(dict.fromkeys(authors)))
 

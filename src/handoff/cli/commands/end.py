@@ -9,7 +9,7 @@ from handoff.api import end as api
 from handoff.api.call import Call
 from handoff.api.end import Ended, Summary
 from handoff.cli import output, views
-from handoff.cli.options import AgentName, DryRun, Folder, Json, SessionId
+from handoff.cli.options import AgentName, DryRun, InPackage, Json, SessionId
 from handoff.cli.output import call_here
 from handoff.cli.spinner import spinner
 from handoff.cli.summary_input import edit_summary, read_markdown, wants_editor
@@ -44,7 +44,7 @@ def end(
         typer.Option("--commit/--no-commit", help="Commit the two files. Default: git config handoff.commit."),
     ] = None,
     no_stdin: Annotated[bool, typer.Option("--no-stdin", help="Leave standard input alone, as in a loop.")] = False,
-    folder: Folder = None,
+    folder: InPackage = None,
     dry_run: DryRun = False,
     agent: AgentName = None,
     session: SessionId = None,

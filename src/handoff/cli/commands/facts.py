@@ -9,12 +9,12 @@ from handoff.api import facts as api
 from handoff.api.answers import CheckedFact, Citation, lesson_receipt
 from handoff.api.call import Call
 from handoff.cli import output, views
-from handoff.cli.options import AgentName, Folder, Guards, Json, Replaces, SessionId, When
+from handoff.cli.options import AgentName, Guards, InPackage, Json, Replaces, SessionId, When
 from handoff.cli.output import call_here
 from handoff.cli.screens import STATUS_STYLES
 from handoff.cli.terminal import grid, inline, plain, show
 
-Kind = Literal["convention", "preference", "context", "solution"]
+FactKind = Literal["convention", "preference", "context", "solution"]
 FactId = Annotated[str, typer.Argument(metavar="ID", help="The fact's id, from `handoff facts`.")]
 LessonId = Annotated[str, typer.Argument(metavar="ID", help="As a hint, the briefing, `recall` or `facts` shows it.")]
 Cites = Annotated[
@@ -26,7 +26,7 @@ StyledLine = tuple[str, str]  # the text, and its style on a terminal
 def remember(
     text: Annotated[str, typer.Argument(metavar="FACT", help="One sentence that will still matter.")],
     cite: Cites = None,
-    kind: Annotated[Kind | None, typer.Option("--kind", help="Default: context.")] = None,
+    kind: Annotated[FactKind | None, typer.Option("--kind", help="Default: context.")] = None,
     reason: Annotated[str, typer.Option("--reason", metavar="TEXT", help="Why it holds.", show_default=False)] = "",
     pin: Annotated[bool, typer.Option("--pin", help="Rank it first, and never let it expire.")] = False,
     when: When = None,
@@ -35,7 +35,7 @@ def remember(
     personal: Annotated[
         bool, typer.Option("--personal", help="About you: for all your repositories, and in none.")
     ] = False,
-    folder: Folder = None,
+    folder: InPackage = None,
     agent: AgentName = None,
     session: SessionId = None,
     as_json: Json = False,

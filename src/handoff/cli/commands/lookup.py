@@ -10,7 +10,7 @@ from handoff.api.answers import LogEntry
 from handoff.api.lookup import Recalled
 from handoff.api.scope import Scope
 from handoff.cli import output, screens, views
-from handoff.cli.options import AllRepos, ByAgent, ByAuthor, Folder, Json, Most, OnBranch, Since, Until
+from handoff.cli.options import AllRepos, ByAgent, ByAuthor, InPackage, Json, Most, OnBranch, Since, Until
 from handoff.cli.output import call_here
 from handoff.cli.spinner import has_a_terminal
 from handoff.cli.terminal import show_markdown
@@ -84,7 +84,7 @@ def log(
         str | None, typer.Option("--section", metavar="A,B", help="Report these sections, such as done,decisions.")
     ] = None,
     full: Annotated[bool, typer.Option("--full", help="Report whole entries.")] = False,
-    folder: Folder = None,
+    folder: InPackage = None,
     all_repos: AllRepos = False,
     as_json: Json = False,
 ) -> None:

@@ -6,7 +6,7 @@ import typer
 
 from handoff.api import note as api
 from handoff.cli import output
-from handoff.cli.options import AgentName, Folder, Guards, Replaces, SessionId, When
+from handoff.cli.options import AgentName, Guards, InPackage, Replaces, SessionId, When
 from handoff.cli.output import call_here
 
 
@@ -18,7 +18,7 @@ def note(
     when: When = None,
     guard: Guards = None,
     replaces: Replaces = "",
-    folder: Folder = None,
+    folder: InPackage = None,
     agent: AgentName = None,
     session: SessionId = None,
 ) -> None:

@@ -7,9 +7,9 @@ import typer
 from handoff.api import search as api
 from handoff.api.answers import LogEntry
 from handoff.api.scope import Scope
-from handoff.api.search import Found, Match, Query
+from handoff.api.search import Found, FoundLine, Query
 from handoff.cli import output, views
-from handoff.cli.options import AllRepos, ByAgent, ByAuthor, Folder, Json, OnBranch, Since, Until
+from handoff.cli.options import AllRepos, ByAgent, ByAuthor, InPackage, Json, OnBranch, Since, Until
 from handoff.cli.output import call_here
 from handoff.cli.screens import entry_heading
 from handoff.cli.terminal import grid, plain, show
@@ -61,7 +61,7 @@ def search(
     agent: ByAgent = None,
     branch: OnBranch = None,
     author: ByAuthor = None,
-    folder: Folder = None,
+    folder: InPackage = None,
     all_repos: AllRepos = False,
     as_json: Json = False,
     _habit: Annotated[bool, typer.Option("-E", "-n", "-r", "-H", hidden=True)] = False,
@@ -153,7 +153,7 @@ def _print_by_entry(logs: list[Found], around: _Context, whole: bool) -> None:
                 _say_entry(entry, lines, whole)
 
 
-def _say_entry(entry: LogEntry | None, lines: list[Match], whole: bool) -> None:
+def _say_entry(entry: LogEntry | None, lines: list[FoundLine], whole: bool) -> None:
     if entry and whole:
         output.say(entry.text)
         return
@@ -165,7 +165,7 @@ def _say_entry(entry: LogEntry | None, lines: list[Match], whole: bool) -> None:
         output.say(f"{line.line}{':' if line.match else '-'}{line.text}")
 
 
-def _show_entry(found: Found, entry: LogEntry | None, lines: list[Match], whole: bool, width: int) -> None:
+def _show_entry(found: Found, entry: LogEntry | None, lines: list[FoundLine], whole: bool, width: int) -> None:
     def highlighted(text: str, is_match: bool) -> "Text":
         styled = plain(clean(text), "" if is_match else "dim")
         for start, end in found.spans_in(styled.plain):

@@ -2,11 +2,11 @@
 
 from handoff.api import session as api
 from handoff.cli import output, screens, views
-from handoff.cli.options import AgentName, Folder, Json, SessionId
+from handoff.cli.options import AgentName, InPackage, Json, SessionId
 from handoff.cli.output import call_here
 
 
-def start(folder: Folder = None, agent: AgentName = None, session: SessionId = None, as_json: Json = False) -> None:
+def start(folder: InPackage = None, agent: AgentName = None, session: SessionId = None, as_json: Json = False) -> None:
     """Open a session and print its briefing.
 
     Agents with hooks get this without asking.
@@ -18,7 +18,7 @@ def start(folder: Folder = None, agent: AgentName = None, session: SessionId = N
         output.say(standing.briefing.rstrip("\n"))
 
 
-def status(folder: Folder = None, as_json: Json = False) -> None:
+def status(folder: InPackage = None, as_json: Json = False) -> None:
     """Show where things stand, without opening a session."""
     standing = api.status(call_here(folder=folder))
     if as_json:

@@ -1,4 +1,4 @@
-"""A summary before `end` has it: bytes from a file or a pipe, or a draft for an editor."""
+"""A summary before `end` has it: bytes from a file or a pipe, or a skeleton for an editor."""
 
 import os
 import re
@@ -21,13 +21,13 @@ from handoff.text import markdown
 from handoff.text.secrets import redact
 from handoff.write.rescue import saving
 
-__all__ = ["MAX_BYTES", "Draft", "finish_draft", "new_draft", "text_of_file", "text_of_pipe"]
+__all__ = ["MAX_BYTES", "Skeleton", "new_skeleton", "summary_written_into", "text_of_file", "text_of_pipe"]
 
 
-class Draft(NamedTuple):
+class Skeleton(NamedTuple):
     path: Path
-    skeleton: str
-    tasks: list[str]  # the open ones, which the skeleton lists
+    text: str
+    tasks: list[str]  # the open ones, which it lists
 
 
 def text_of_file(call: Call, path: Path) -> str:
@@ -58,26 +58,26 @@ def _decoded(call: Call, data: bytes, name: str) -> str:
     return decode(data, name, encoding).data.decode()
 
 
-def new_draft(call: Call) -> Draft:
+def new_skeleton(call: Call) -> Skeleton:
     """Write the skeleton of a summary. It lies among the rescued ones, so that a crash of the editor loses nothing."""
     memory = memory_for(call, store_pending=False)
     tasks = memory.handoff.tasks
-    skeleton = template("summary.md", tasks="\n".join(markdown.bullet(task, "- [ ] ") for task in tasks))
+    text = template("summary.md", tasks="\n".join(markdown.bullet(task, "- [ ] ") for task in tasks))
     path = memory.repo.memory_state.path(f"{RESCUED_PREFIX}editing-{os.getpid()}.md")
-    path.write_text(skeleton, encoding="utf-8")
-    return Draft(path, skeleton, tasks)
+    path.write_text(text, encoding="utf-8")
+    return Skeleton(path, text, tasks)
 
 
-def finish_draft(call: Call, draft: Draft, editor_status: int) -> Summary:
-    """Return the summary that was written into a draft, and delete the file."""
-    text = text_of_file(call, draft.path).replace("\r\n", "\n")
-    if editor_status and text != draft.skeleton:
-        hint = f"your text is kept: `handoff end --file {shlex.quote(str(draft.path))}`"
+def summary_written_into(call: Call, skeleton: Skeleton, editor_status: int) -> Summary:
+    """Return the summary that was written into a skeleton, and delete the file."""
+    text = text_of_file(call, skeleton.path).replace("\r\n", "\n")
+    if editor_status and text != skeleton.text:
+        hint = f"your text is kept: `handoff end --file {shlex.quote(str(skeleton.path))}`"
         raise HandoffError(f"the editor exited with {editor_status}", hint)
-    draft.path.unlink()
+    skeleton.path.unlink()
     for comment in re.findall(r"<!--.*-->\n", template("summary.md", tasks="")):
         text = text.replace(comment, "")
-    return _summary_of(re.sub(r"\A# *\n", "", text), draft.tasks)
+    return _summary_of(re.sub(r"\A# *\n", "", text), skeleton.tasks)
 
 
 def _summary_of(text: str, open_tasks: list[str]) -> Summary:
