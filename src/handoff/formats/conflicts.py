@@ -41,7 +41,7 @@ class Versions(NamedTuple):
         return self.sides[0]
 
 
-class _Line(NamedTuple):
+class _ConflictLine(NamedTuple):
     """A line of a conflict, with the numbers of the side and of the base that have it. A marker has neither."""
 
     text: bytes
@@ -53,7 +53,7 @@ class _Conflict(NamedTuple):
     start: int
     end: int
     marker_length: int
-    lines: list[_Line]  # the two outer markers included
+    lines: list[_ConflictLine]  # the two outer markers included
     side_count: int
 
 
@@ -96,7 +96,7 @@ def our_side_in_place(data: bytes) -> bytes:
     return _replaced(data, conflicts, texts) if conflicts else data
 
 
-def _text(conflict: _Conflict, lines: list[_Line]) -> bytes:
+def _text(conflict: _Conflict, lines: list[_ConflictLine]) -> bytes:
     text = b"".join(line.text for line in lines)
     if conflict.lines[-1].text.endswith(b"\n"):
         return text
@@ -146,10 +146,12 @@ def _scan(data: bytes) -> Iterator[_Conflict]:
         position = closing.end()
         inner, side_count = _read_between(_LINE.findall(data, opening.end(), closing.start(1)), length)
         if side_count > 1:
-            yield _Conflict(start, closing.end(), length, [_Line(opening[0]), *inner, _Line(closing[1])], side_count)
+            yield _Conflict(
+                start, closing.end(), length, [_ConflictLine(opening[0]), *inner, _ConflictLine(closing[1])], side_count
+            )
 
 
-def _read_between(lines: list[bytes], marker_length: int) -> tuple[list[_Line], int]:
+def _read_between(lines: list[bytes], marker_length: int) -> tuple[list[_ConflictLine], int]:
     """Return whose each line between the outer markers is, and how many sides there are."""
     markers = [_marker_of(line, marker_length) for line in lines]
     opens_like_jujutsu = markers[:1] in ([b"+"], [b"%"])
@@ -169,23 +171,23 @@ def _marker_of(line: bytes, length: int) -> bytes:
     return character if has_label or not label else b""
 
 
-def _git_lines(lines: list[bytes], markers: list[bytes]) -> list[_Line]:
+def _git_lines(lines: list[bytes], markers: list[bytes]) -> list[_ConflictLine]:
     middle = markers.index(b"=")
     end_of_ours = markers.index(b"|") if b"|" in markers[:middle] else middle
     found = []
     for number, text in enumerate(lines):
         if number in (end_of_ours, middle):
-            found.append(_Line(text))
+            found.append(_ConflictLine(text))
         elif number < end_of_ours:
-            found.append(_Line(text, side=0))
+            found.append(_ConflictLine(text, side=0))
         elif number < middle:
-            found.append(_Line(text, base=0))
+            found.append(_ConflictLine(text, base=0))
         else:
-            found.append(_Line(text, side=1))
+            found.append(_ConflictLine(text, side=1))
     return found
 
 
-def _jujutsu_lines(lines: list[bytes], markers: list[bytes]) -> list[_Line]:
+def _jujutsu_lines(lines: list[bytes], markers: list[bytes]) -> list[_ConflictLine]:
     found = []
     section = b""
     side = base = -1
@@ -196,25 +198,25 @@ def _jujutsu_lines(lines: list[bytes], markers: list[bytes]) -> list[_Line]:
                 side += 1
             if marker != b"+":
                 base += 1
-            found.append(_Line(text))
+            found.append(_ConflictLine(text))
         elif section == b"%" and marker == b"\\":  # the second line of a diff's label
-            found.append(_Line(text))
+            found.append(_ConflictLine(text))
         elif section == b"%":
             found.append(_diff_line(text, side, base))
         elif section == b"-":
-            found.append(_Line(text, base=base))
+            found.append(_ConflictLine(text, base=base))
         else:
             # A line that someone typed above the first section stays, on our side.
-            found.append(_Line(text, side=max(side, 0)))
+            found.append(_ConflictLine(text, side=max(side, 0)))
     return found
 
 
-def _diff_line(text: bytes, side: int, base: int) -> _Line:
+def _diff_line(text: bytes, side: int, base: int) -> _ConflictLine:
     if text.startswith(b"+"):
-        return _Line(text[1:], side=side)
+        return _ConflictLine(text[1:], side=side)
     if text.startswith(b"-"):
-        return _Line(text[1:], base=base)
+        return _ConflictLine(text[1:], base=base)
     # An editor may have trimmed the space that stands before an empty line.
     if text.startswith(b" ") or not text.strip():
-        return _Line(text.removeprefix(b" "), side=side, base=base)
-    return _Line(text, side=side)  # typed by hand
+        return _ConflictLine(text.removeprefix(b" "), side=side, base=base)
+    return _ConflictLine(text, side=side)  # typed by hand

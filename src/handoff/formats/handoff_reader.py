@@ -178,7 +178,7 @@ def _add_tasks(handoff: Handoff, body: str) -> None:
             _add_task(handoff, item)
 
 
-def _with_keep_section(handoff: Handoff, section: markdown.Section, body: str) -> Handoff:
+def _with_keep_section(handoff: Handoff, section: markdown.SectionLines, body: str) -> Handoff:
     """Add the lines under Keep in mind. It is the file's last section, so a task that is appended lands here."""
     items = items_of(body)
     for item in items:

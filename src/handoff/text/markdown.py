@@ -42,7 +42,7 @@ class FrontMatter(NamedTuple):
     body_start: int = 0
 
 
-class Section(NamedTuple):
+class SectionLines(NamedTuple):
     """A heading and the text below it, which are `lines[start:end]`."""
 
     name: str
@@ -112,7 +112,7 @@ def split_front_matter(text: str) -> tuple[list[str], str]:
     return inside, "\n".join(lines[body_start:])
 
 
-def sections(lines: list[str], deepest: int) -> list[Section]:
+def sections(lines: list[str], deepest: int) -> list[SectionLines]:
     """Cut at the headings down to level `deepest`. The text above the first one comes first, even if it is empty."""
     quoted = quoted_lines(lines)
     headings = [("", 0, 0)]
@@ -122,7 +122,7 @@ def sections(lines: list[str], deepest: int) -> list[Section]:
             name = _with_single_spaces(found[2])
             headings.append((re.sub(r" #+$", "", name), len(found[1]), number))
     ends = [start for _, _, start in headings[1:]] + [len(lines)]
-    return [Section(name, level, start, end) for (name, level, start), end in zip(headings, ends, strict=True)]
+    return [SectionLines(name, level, start, end) for (name, level, start), end in zip(headings, ends, strict=True)]
 
 
 def list_items(lines: list[str]) -> list[Block]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from handoff.text.secret_values import Span, is_random, stands_in
+from handoff.text.secret_values import Extent, is_random, stands_in
 
 _VALUE = r"""(?P<quote>['"]?)(?P<value>(?:(?<=['"])[^\n'"]{3,200}|[^\s`'"-][^\s`'"]{2,200}))(?P=quote)"""
 # Each pattern stands behind words that it cannot match without, so most texts compile none of them.
@@ -99,8 +99,8 @@ _FORMATS = (
 _TRIGGERED = [(trigger, pattern) for triggers, pattern in _FORMATS for trigger in triggers]
 
 
-def find(text: str, lowered: str) -> Iterator[Span]:
-    """Yield the spans of credentials, in any order. `lowered` is the text in small letters."""
+def find(text: str, lowered: str) -> Iterator[Extent]:
+    """Yield the extents of credentials, in any order. `lowered` is the text in small letters."""
     for pattern in {pattern for trigger, pattern in _TRIGGERED if trigger in lowered}:
         for found in re.finditer(pattern, text):
             group = next((name for name in ("secret", "value", "random") if name in found.re.groupindex), 0)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from handoff.text.secret_values import Span, is_code, is_made_up, is_path, is_random, stands_in
+from handoff.text.secret_values import Extent, is_code, is_made_up, is_path, is_random, stands_in
 
 _PASSWORD = r"pass(?:word|wd|phrase|code)?s?|pwd?|비밀번호|비번|패스워드|암호|パスワード|密码|密碼|口令"
 _SECRET = (
@@ -49,16 +49,16 @@ _MAY_BE_AN_ID = r"(?i)[0-9a-f]{40}|[0-9a-f-]{36}|\d\d-[0-9a-f-]{50,}"
 _MAY_BE_CHOSEN = r"(?i)(?:(?:api|secret|access|private)[\W_]?key|token|auth|secret)s?$"
 
 
-def find(text: str) -> Iterator[Span]:
-    """Yield the spans of credentials, in any order."""
+def find(text: str) -> Iterator[Extent]:
+    """Yield the extents of credentials, in any order."""
     for name in re.finditer(_KEYWORD, text):
         if _is_prose(text[name.end() : name.end() + 600]):
             continue
         before = text[max(name.start() - 24, 0) : name.start()]
         if re.search(_ABOUT, name["suffix"]) or re.search(_OTHER_KEY, before):
             continue
-        if span := _assigned(text, name, before) or _nearby(text, name):
-            yield span
+        if extent := _assigned(text, name, before) or _nearby(text, name):
+            yield extent
     yield from _after_a_user_name(text)
     yield from _on_a_line_about_credentials(text)
 
@@ -69,11 +69,11 @@ def _is_prose(rest: str) -> bool:
     return all(word.isalpha() and word == word.lower() and len(word) < 14 for word in words)
 
 
-def _span(start: int, value: str) -> Span:
+def _extent(start: int, value: str) -> Extent:
     return start, start + len(value)
 
 
-def _assigned(text: str, name: re.Match[str], before: str) -> Span | None:
+def _assigned(text: str, name: re.Match[str], before: str) -> Extent | None:
     """Return the value that code or a config file gives to a name."""
     assignment = re.compile(_ASSIGNED).match(text, name.end("suffix"))
     if not assignment:
@@ -97,7 +97,7 @@ def _assigned(text: str, name: re.Match[str], before: str) -> Span | None:
         is_secret = _is_password(value, is_literal or has_hyphen)
     else:
         is_secret = _is_key(value, before + name[0], is_literal)
-    return _span(start, value) if is_secret else None
+    return _extent(start, value) if is_secret else None
 
 
 def _is_literal(assignment: re.Match[str], name: str, before: str) -> bool:
@@ -125,7 +125,7 @@ def _is_key(value: str, name: str, is_literal: bool) -> bool:
     return len(value) >= 8 and is_made_up(value) and (is_literal or "secret" in name.lower())
 
 
-def _nearby(text: str, name: re.Match[str]) -> Span | None:
+def _nearby(text: str, name: re.Match[str]) -> Extent | None:
     """Return a value that follows its name in a sentence or a command: "the password is ...", `--token ...`."""
     start = name.end("suffix")
     sentence = re.split(r"\n|\. ", text[start : start + 600])[0]
@@ -136,11 +136,11 @@ def _nearby(text: str, name: re.Match[str]) -> Span | None:
         if len(between) > 40 or re.search(_NO_CREDENTIAL, between):
             break
         if _is_value_of(name, between, value):
-            return _span(start + len(between), value)
+            return _extent(start + len(between), value)
     if name["password"]:
         quoted = re.match(r""" (?:is|was) (["'])([^\n"']{6,100})\1""", sentence)
         if quoted and not stands_in(quoted[2]):
-            return _span(start + quoted.start(2), quoted[2])
+            return _extent(start + quoted.start(2), quoted[2])
     return None
 
 
@@ -162,17 +162,17 @@ def _is_private_and_random(value: str) -> bool:
     return is_random(value) and not is_path(value) and not re.match(_PUBLIC, value)
 
 
-def _after_a_user_name(text: str) -> Iterator[Span]:
+def _after_a_user_name(text: str) -> Iterator[Extent]:
     """Yield the password in "log in as admin / ..." and the like."""
     if " / " not in text and " with " not in text.lower():
         return
     for pair in re.finditer(_USER_AND_PASSWORD, text):
         value = pair[1].rstrip(".,)")
         if is_made_up(value):
-            yield _span(pair.start(1), value)
+            yield _extent(pair.start(1), value)
 
 
-def _on_a_line_about_credentials(text: str) -> Iterator[Span]:
+def _on_a_line_about_credentials(text: str) -> Iterator[Extent]:
     """Yield long random values with capitals in them. Hashes and most ids have none, or say what they are."""
     for word in re.finditer(_MIXED_CASE, text):
         before = text[max(word.start() - 80, 0) : word.start()].rpartition("\n")[2]
@@ -183,4 +183,4 @@ def _on_a_line_about_credentials(text: str) -> Iterator[Span]:
         is_called_public = re.search(_NO_CREDENTIAL, before) or re.search(r"(?i)pub|\bids?\b|_id|nonce", before)
         is_hex = re.fullmatch(r"[0-9A-F-]+", value)
         if _is_private_and_random(value) and not (is_called_public or is_hex or stands_in(value)):
-            yield _span(word.start(), value)
+            yield _extent(word.start(), value)

@@ -2,7 +2,7 @@
 
 import re
 
-Span = tuple[int, int]  # where a value starts and ends in a text
+Extent = tuple[int, int]  # where a value starts and ends in a text
 
 _TECHNICAL = (
     r"(?i)(?:oauth|sha|md|argon|pbkdf|scram|utf|base|aes|rsa|ed|hs|rs|es|tls|ipv|http|uint|int|varchar|fido|pkcs|v"

@@ -3,7 +3,7 @@
 import re
 
 from handoff.text import secret_formats, secret_names
-from handoff.text.secret_values import Span
+from handoff.text.secret_values import Extent
 from handoff.text.strings import clean, clip, one_line
 
 REDACTED = "[redacted]"
@@ -20,15 +20,15 @@ _NAMES = (
 _PLAIN_AUTHOR = r"author: (?![^·\n]{0,80}?[\w+/~.-]{24})"
 
 
-def find_secrets(text: str) -> list[Span]:
-    """Return the spans of credentials, in order and not overlapping."""
-    spans: list[Span] = []
+def find_secrets(text: str) -> list[Extent]:
+    """Return the extents of credentials, in order and not overlapping."""
+    extents: list[Extent] = []
     for start, end in sorted(_candidates(text)):
-        if spans and start <= spans[-1][1]:
-            spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
+        if extents and start <= extents[-1][1]:
+            extents[-1] = (extents[-1][0], max(end, extents[-1][1]))
         else:
-            spans.append((start, end))
-    return spans
+            extents.append((start, end))
+    return extents
 
 
 def redact(text: str, keeps_lines: bool = False) -> str:
@@ -41,15 +41,15 @@ def redact(text: str, keeps_lines: bool = False) -> str:
     return "".join(parts) + text[position:]
 
 
-def _candidates(text: str) -> list[Span]:
+def _candidates(text: str) -> list[Extent]:
     lowered = text.lower()
-    spans = list(secret_formats.find(text, lowered))
+    extents = list(secret_formats.find(text, lowered))
     if _has_a_name(lowered):
-        spans += secret_names.find(text)
+        extents += secret_names.find(text)
     if not _is_allowed(lowered):
-        return spans
+        return extents
     allowed_lines = [range(*line.span()) for line in re.finditer(".+", text) if _is_allowed(line[0].lower())]
-    return [(start, end) for start, end in spans if not any(start in line for line in allowed_lines)]
+    return [(start, end) for start, end in extents if not any(start in line for line in allowed_lines)]
 
 
 def _is_allowed(lowered: str) -> bool:

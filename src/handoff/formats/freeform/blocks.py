@@ -38,7 +38,9 @@ _OTHER_BULLET = r"^(?:[•·・▪◦○●→①-⑳] ?|(?=[✅✔☑⬜☐🔲
 LABEL, RUN_IN = 7, 8
 
 
-class Block(NamedTuple):
+class Passage(NamedTuple):
+    """A heading or a label, with the text below it."""
+
     heading: str  # empty for text under none
     level: int
     body: str
@@ -103,7 +105,7 @@ def _is_bare_name(line: str, opens_paragraph: bool) -> bool:
     return topic_of(line, exact=True) is not None
 
 
-def sections(text: str) -> list[Block]:
+def passages(text: str) -> list[Passage]:
     """Return the text under each heading, and under each label that names a topic."""
     lines = markdown.with_plain_markers(markdown.with_plain_headings(text.split("\n")))
     headings = _headings(lines)
@@ -113,7 +115,7 @@ def sections(text: str) -> list[Block]:
         name, level, body_start, inline = openings[start]
         body = "\n".join([inline, *lines[body_start:end]]).strip("\n").rstrip()
         if name or body:
-            found.append(Block(heading=name, level=level, body=body, is_inline=bool(inline)))
+            found.append(Passage(heading=name, level=level, body=body, is_inline=bool(inline)))
     return found
 
 

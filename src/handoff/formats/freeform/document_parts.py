@@ -1,4 +1,4 @@
-"""A document cut into chapters, and a chapter into its labelled fields, such as Context, Decision and Rule."""
+"""A document cut into articles, and an article into its labelled fields, such as Context, Decision and Rule."""
 
 import re
 from enum import Enum, auto
@@ -44,7 +44,7 @@ class Field(NamedTuple):
     lines: list[str]  # without the label
 
 
-class Chapter(NamedTuple):
+class Article(NamedTuple):
     """A heading, with its text and the headings below it that only name fields."""
 
     headings: tuple[str, ...]  # those that it stands under, and then its own
@@ -65,31 +65,31 @@ def role_of(label: str) -> Role | None:
     return next((role for role, names in _LABELS.items() if re.fullmatch(names, label)), None)
 
 
-def chapters_of(lines: list[str], is_one_record: bool) -> list[Chapter]:
-    chapters: list[Chapter] = []
-    above: list[markdown.Section] = []  # the chapters' headings that are open
-    named: dict[str, int] = {}  # the level of each heading that names a field of the last chapter
+def articles_of(lines: list[str], is_one_record: bool) -> list[Article]:
+    articles: list[Article] = []
+    above: list[markdown.SectionLines] = []  # the articles' headings that are open
+    named: dict[str, int] = {}  # the level of each heading that names a field of the last article
     for section in markdown.sections(lines, _DEEPEST):
-        is_in_the_record = is_one_record and len(chapters) > 1
+        is_in_the_record = is_one_record and len(articles) > 1
         role, start = _role_of_heading(section.name, is_in_the_record), section.start + bool(section.level)
         body = lines[start : section.end]
         if section.level > min(named.values(), default=_DEEPEST):
-            fields = chapters[-1].fields
+            fields = articles[-1].fields
             fields.append(Field(role or fields[-1].role, section.start, [f"{section.name}:", *body]))
         elif role:
             if section.name in named and not is_one_record:  # a log of blocks that all have the same headings
-                chapters.append(Chapter((*chapters[-1].headings[:-1], ""), section.start, []))
+                articles.append(Article((*articles[-1].headings[:-1], ""), section.start, []))
                 named = {}
             named[section.name] = section.level
-            chapters[-1].fields.append(Field(role, start, body))
+            articles[-1].fields.append(Field(role, start, body))
         elif is_in_the_record:
-            chapters[-1].fields.append(Field(Role.STORY, section.start, [f"{section.name}:", *body]))
+            articles[-1].fields.append(Field(Role.STORY, section.start, [f"{section.name}:", *body]))
         else:
             above = [*(other for other in above if other.level < section.level), section]
             headings = tuple(other.name[:_LONGEST_HEADING] for other in above)
-            chapters.append(Chapter(headings, section.start, _fields_in(body, start)))
+            articles.append(Article(headings, section.start, _fields_in(body, start)))
             named = {}
-    return chapters
+    return articles
 
 
 def _role_of_heading(name: str, is_in_the_record: bool) -> Role | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from handoff.formats.freeform import record_status
 from handoff.formats.freeform.document_names import Shape
-from handoff.formats.freeform.document_parts import Chapter, Field, Role, chapters_of, role_of
+from handoff.formats.freeform.document_parts import Article, Field, Role, articles_of, role_of
 from handoff.formats.freeform.placeholders import is_placeholder
 from handoff.formats.freeform.topics import topic_of
 from handoff.text import markdown
@@ -42,16 +42,16 @@ class DocumentLesson(NamedTuple):
 
 def lessons_in(text: str, shape: Shape) -> list[DocumentLesson]:
     lines = _prose_lines(text)
-    chapters = chapters_of(lines, is_one_record=shape == Shape.RECORD)
+    articles = articles_of(lines, is_one_record=shape == Shape.RECORD)
     if shape == Shape.RECORD:
-        found = list(_record(_as_one(chapters, text), text))
+        found = list(_record(_as_one(articles, text), text))
     else:
-        ends = [*(chapter.start for chapter in chapters[1:]), len(lines)]
+        ends = [*(article.start for article in articles[1:]), len(lines)]
         found = [
             lesson
-            for chapter, end in zip(chapters, ends, strict=True)
-            if shape == Shape.COLLECTION or any(map(_is_about_lessons, chapter.headings))
-            for lesson in _lessons_of(chapter, "\n".join(lines[chapter.start : end]))
+            for article, end in zip(articles, ends, strict=True)
+            if shape == Shape.COLLECTION or any(map(_is_about_lessons, article.headings))
+            for lesson in _lessons_of(article, "\n".join(lines[article.start : end]))
         ]
     return [lesson for lesson in found if size(lesson.text) >= _LEAST_BYTES and not is_placeholder(lesson.text)]
 
@@ -73,45 +73,45 @@ def _holds_no_lessons(heading: str) -> bool:
     return is_a_plan or re.fullmatch(f"{_ABOUT_THE_FILE}|{_UNDECIDED}", heading) is not None
 
 
-def _as_one(chapters: list[Chapter], text: str) -> Chapter:
-    """Return a file's chapters as one, with the title of its front matter if it has no other."""
+def _as_one(articles: list[Article], text: str) -> Article:
+    """Return a file's articles as one, with the title of its front matter if it has no other."""
     stated = re.search(r"(?m)^title: *(.+)", "\n".join(markdown.split_front_matter(text)[0]))
-    title = stated[1].strip("\"' ") if stated else chapters[-1].title
-    return Chapter((title,), 0 if stated else chapters[-1].start, [field for one in chapters for field in one.fields])
+    title = stated[1].strip("\"' ") if stated else articles[-1].title
+    return Article((title,), 0 if stated else articles[-1].start, [field for one in articles for field in one.fields])
 
 
-def _lessons_of(chapter: Chapter, source: str) -> Iterator[DocumentLesson]:
-    if any(map(_holds_no_lessons, chapter.headings)):
+def _lessons_of(article: Article, source: str) -> Iterator[DocumentLesson]:
+    if any(map(_holds_no_lessons, article.headings)):
         return
-    first, roles = chapter.fields[0], [field.role for field in chapter.fields]
+    first, roles = article.fields[0], [field.role for field in article.fields]
     opens_with_a_list = markdown.starts_with_item(next(filter(str.strip, first.lines), ""))
-    is_a_topic = len(chapter.headings) <= 2 and (not chapter.title or _names_only_a_topic(chapter.title))
-    has_fields = not chapter.roles <= {None, Role.ABOUT}
+    is_a_topic = len(article.headings) <= 2 and (not article.title or _names_only_a_topic(article.title))
+    has_fields = not article.roles <= {None, Role.ABOUT}
     # A list whose every bullet starts with "Decision:" is still a list.
     is_a_series = is_a_topic and roles.count(Role.RULE) > 1
     if (has_fields and not is_a_series) or not (opens_with_a_list or is_a_topic):
-        yield from _record(chapter, source)
+        yield from _record(article, source)
     else:
-        yield from _listed(chapter, source)
+        yield from _listed(article, source)
 
 
 def _names_only_a_topic(heading: str) -> bool:
     return _is_about_lessons(heading) and len(heading.split()) <= 4 and not re.search(r"\d", heading)
 
 
-def _record(chapter: Chapter, source: str) -> Iterator[DocumentLesson]:
+def _record(article: Article, source: str) -> Iterator[DocumentLesson]:
     """Yield the lesson of a heading with its fields, and a dead end for each option that it rejects."""
-    title = "" if _names_only_a_topic(chapter.title) else _bare(chapter.title)
-    parts = [_text_of(chapter, role) for role in (Role.RULE, Role.REASON, None, Role.STORY)]
+    title = "" if _names_only_a_topic(article.title) else _bare(article.title)
+    parts = [_text_of(article, role) for role in (Role.RULE, Role.REASON, None, Role.STORY)]
     if not any(parts) or title.startswith("~~"):
         return
     status = next(iter(record_status.statuses_in(source)), "")
     lesson = DocumentLesson(
-        chapter.start + 1, title, "", _is_failure(chapter, status), status, _date_of(chapter, source)
+        article.start + 1, title, "", _is_failure(article, status), status, _date_of(article, source)
     )
     rest = _beyond_the_start(parts)
     yield lesson._replace(text=" — ".join(clip(part, _FIELD_BYTES) for part in (title, *parts) if part), rest=rest)
-    for field in chapter.fields:
+    for field in article.fields:
         if field.role == Role.REJECTED and record_status.stands(status):
             for line, option in _statements(field):
                 if not re.search(_CHOSEN, option):
@@ -119,18 +119,18 @@ def _record(chapter: Chapter, source: str) -> Iterator[DocumentLesson]:
                     yield lesson._replace(line=line, text=text, is_dead_end=True)
 
 
-def _listed(chapter: Chapter, source: str) -> Iterator[DocumentLesson]:
+def _listed(article: Article, source: str) -> Iterator[DocumentLesson]:
     """Yield each bullet with what is nested in it. Below the document's own title, a paragraph is only a preamble."""
-    lines = source.split("\n")[bool(chapter.title) :]
-    field = Field(None, chapter.start + bool(chapter.title), lines)
-    status = next(iter(record_status.statuses_in(source)), "") if Role.ABOUT in chapter.roles else ""
-    is_a_topic = _names_only_a_topic(chapter.title)
-    heading = "" if is_a_topic else _bare(chapter.title)
-    for line, text in _statements(field, with_paragraphs=len(chapter.headings) > 2):
+    lines = source.split("\n")[bool(article.title) :]
+    field = Field(None, article.start + bool(article.title), lines)
+    status = next(iter(record_status.statuses_in(source)), "") if Role.ABOUT in article.roles else ""
+    is_a_topic = _names_only_a_topic(article.title)
+    heading = "" if is_a_topic else _bare(article.title)
+    for line, text in _statements(field, with_paragraphs=len(article.headings) > 2):
         if role_of(re.split("[:：]", text)[0]) != Role.ABOUT:
-            date = _date_in(text[:30]) or _date_of(chapter, "")
+            date = _date_in(text[:30]) or _date_of(article, "")
             said = f"{heading}: {_bare(text)}" if heading else _bare(text)
-            yield DocumentLesson(line, heading, said, _is_failure(chapter, status), status, date)
+            yield DocumentLesson(line, heading, said, _is_failure(article, status), status, date)
 
 
 def _statements(field: Field, with_paragraphs: bool = True) -> Iterator[tuple[int, str]]:
@@ -147,12 +147,12 @@ def _statements(field: Field, with_paragraphs: bool = True) -> Iterator[tuple[in
                 yield number, plain
 
 
-def _is_failure(chapter: Chapter, status: str) -> bool:
-    return record_status.is_rejected(status) or any(topic_of(name) == "dead_ends" for name in chapter.headings)
+def _is_failure(article: Article, status: str) -> bool:
+    return record_status.is_rejected(status) or any(topic_of(name) == "dead_ends" for name in article.headings)
 
 
-def _text_of(chapter: Chapter, role: Role | None) -> str:
-    lines = [line for field in chapter.fields if field.role == role for line in field.lines]
+def _text_of(article: Article, role: Role | None) -> str:
+    lines = [line for field in article.fields if field.role == role for line in field.lines]
     return re.sub(_LEADING_DATE, "", _plain(lines))
 
 
@@ -173,11 +173,11 @@ def _bare(text: str) -> str:
     return re.sub(_LEADING_DATE, "", re.sub(_NUMBER, "", text.replace("**", "")))
 
 
-def _date_of(chapter: Chapter, source: str) -> str | None:
+def _date_of(article: Article, source: str) -> str | None:
     """Return the date in a heading, in a field for it or for the status, or at the start of the rule."""
     stated = re.findall(r"(?im)^\W*(?:date|status|날짜|日付|日期)\W*?[:：.|\n]\s*(.*)", source)
-    rules = [" ".join(field.lines).strip()[:30] for field in chapter.fields if field.role == Role.RULE]
-    return next(filter(None, map(_date_in, [chapter.title, *stated, *rules, *reversed(chapter.headings)])), None)
+    rules = [" ".join(field.lines).strip()[:30] for field in article.fields if field.role == Role.RULE]
+    return next(filter(None, map(_date_in, [article.title, *stated, *rules, *reversed(article.headings)])), None)
 
 
 def _date_in(text: str) -> str | None:

@@ -8,7 +8,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from handoff.formats.freeform import blocks
-from handoff.formats.freeform.blocks import Block
+from handoff.formats.freeform.blocks import Passage
 from handoff.formats.freeform.list_items import boxes_in
 from handoff.formats.freeform.placeholders import is_placeholder
 from handoff.formats.freeform.topics import topic_of
@@ -39,23 +39,23 @@ class _Group(NamedTuple):
     """A section that has a topic of its own, followed by the subsections that take it on."""
 
     topic: str | None
-    sections: list[Block]
+    sections: list[Passage]
 
 
 def read_hand_written(text: str) -> Handoff:
     front, body = markdown.split_front_matter(text)
     handoff = blank()._replace(user_meta=_without_our_keys(front))
     texts: dict[str | None, list[str]] = defaultdict(list)
-    for topic, sections in _without_outdated(_groups(blocks.sections(body))):
-        for block in sections:
+    for topic, sections in _without_outdated(_groups(blocks.passages(body))):
+        for passage in sections:
             if topic == "next":
-                _add_tasks(handoff, block.body)
-            elif topic == "limits" and not is_placeholder(block.body):
-                section = f"## {markdown.escape_inline(block.heading)}\n\n{markdown.escape(block.body)}"
+                _add_tasks(handoff, passage.body)
+            elif topic == "limits" and not is_placeholder(passage.body):
+                section = f"## {markdown.escape_inline(passage.heading)}\n\n{markdown.escape(passage.body)}"
                 handoff.own.append(OwnSection(section, below=NEXT))
-            elif block.body:
-                texts[topic].append(block.body)
-                _add_labelled_tasks(handoff, block.body)
+            elif passage.body:
+                texts[topic].append(passage.body)
+                _add_labelled_tasks(handoff, passage.body)
     return handoff._replace(
         tasks=list(dict.fromkeys(handoff.tasks)),
         ticked=list(dict.fromkeys(handoff.ticked)),
@@ -77,23 +77,23 @@ def _topic(heading: str, is_title: bool) -> str | None:
     return "next" if topic == "added" else topic
 
 
-def _groups(found: list[Block]) -> list[_Group]:
-    has_one_title = sum(block.level == 1 for block in found) == 1
+def _groups(found: list[Passage]) -> list[_Group]:
+    has_one_title = sum(passage.level == 1 for passage in found) == 1
     groups: list[_Group] = []
     parents: list[tuple[int, _Group]] = []  # the level of each heading above, and its group
-    for block in found:
-        parents = [(level, group) for level, group in parents if level < block.level]
+    for passage in found:
+        parents = [(level, group) for level, group in parents if level < passage.level]
         parent = parents[-1][1] if parents else None
-        is_title = has_one_title and block.level == 1
-        topic = _topic(block.heading, is_title)
+        is_title = has_one_title and passage.level == 1
+        topic = _topic(passage.heading, is_title)
         if parent and topic in (None, parent.topic):
             group = parent
         else:
             group = _Group(topic, [])
             groups.append(group)
-        group.sections.append(block)
-        if block.heading and not is_title:
-            parents.append((block.level, group))
+        group.sections.append(passage)
+        if passage.heading and not is_title:
+            parents.append((passage.level, group))
     return groups
 
 
@@ -107,14 +107,14 @@ def _without_outdated(groups: list[_Group]) -> list[_Group]:
 
 def _stack_name(group: _Group) -> str:
     """Return what a section has in common with its other versions, or nothing if it can have none."""
-    block = group.sections[0]
+    passage = group.sections[0]
     if group.topic not in ("next", "state"):
         return ""
-    if find_date(block.heading):
+    if find_date(passage.heading):
         return f"{group.topic}:"
-    if block.level > 2:
+    if passage.level > 2:
         return ""
-    letters = re.sub(r"[(（][^()（）]*[)）]|[\W\d]", "", block.heading.casefold())
+    letters = re.sub(r"[(（][^()（）]*[)）]|[\W\d]", "", passage.heading.casefold())
     return f"{group.topic}:{letters}"
 
 

@@ -17,7 +17,7 @@ _EXPLANATION = (
 )
 
 
-class _Section(NamedTuple):
+class _RecordSection(NamedTuple):
     heading: Heading
     end: int
     name: str  # "decision", of `Decision: Use SQLite` or `Decision (API)`
@@ -28,7 +28,7 @@ class _Section(NamedTuple):
         return re.fullmatch(_EXPLANATION, self.name) is not None
 
 
-Record = list[_Section]
+Record = list[_RecordSection]
 
 
 def record_starts(data: bytes, headings: list[Heading], lines: list[Start]) -> list[Start]:
@@ -61,7 +61,7 @@ def with_records(starts: list[Start], records: list[Start]) -> list[Start]:
     return sorted(records + outside, key=lambda start: start.offset)
 
 
-def _sections(data: bytes, headings: list[Heading], lines: list[Start]) -> list[_Section]:
+def _sections(data: bytes, headings: list[Heading], lines: list[Start]) -> list[_RecordSection]:
     offsets = [line.offset for line in lines]
     bounds = pairwise([*(heading.start for heading in headings), len(data)])
     sections = []
@@ -69,11 +69,11 @@ def _sections(data: bytes, headings: list[Heading], lines: list[Start]) -> list[
         label = re.split(r"[:：(（/]| [-–—] ", heading.text)[0]
         name = re.sub(r"^[\W_]+", "", label).rstrip(" *_").lower()
         inside = lines[bisect_left(offsets, start) : bisect_left(offsets, end)]
-        sections.append(_Section(heading, end, name, inside))
+        sections.append(_RecordSection(heading, end, name, inside))
     return sections
 
 
-def _records(sections: list[_Section]) -> list[Record]:
+def _records(sections: list[_RecordSection]) -> list[Record]:
     """Group the sections. A record has its first one, the parts that follow, and their sub-sections."""
     repeats = Counter(section.name for section in sections if section.name)
     parts = {index for index, section in enumerate(sections) if repeats[section.name] > 1 or section.is_explanation}
@@ -91,7 +91,7 @@ def _records(sections: list[_Section]) -> list[Record]:
     return records
 
 
-def _first_sections(sections: list[_Section], parts: set[int]) -> list[int]:
+def _first_sections(sections: list[_RecordSection], parts: set[int]) -> list[int]:
     """Return where the round of parts begins anew, or the title above that, if each round has one."""
     if not parts:
         return []
@@ -154,7 +154,7 @@ def _start_of(data: bytes, record: Record, dates_close: bool) -> Start:
     return Start(first.heading.start, limit, title, written=lines[0].written if lines else None)
 
 
-def _is_only_a_name(section: _Section) -> bool:
+def _is_only_a_name(section: _RecordSection) -> bool:
     """Return whether a heading is one like `Decision` or `Decision (API)`, which says nothing of its entry."""
     return len(re.findall(r"\w+", re.split("[(（]", section.heading.text)[0])) == 1
 

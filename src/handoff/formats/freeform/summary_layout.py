@@ -6,7 +6,7 @@ from textwrap import dedent
 from typing import NamedTuple
 
 from handoff.formats.freeform import blocks
-from handoff.formats.freeform.blocks import Block
+from handoff.formats.freeform.blocks import Passage
 from handoff.formats.freeform.topics import is_plain_next, topic_of
 from handoff.text import markdown
 
@@ -25,7 +25,7 @@ class Unwrapped(NamedTuple):
 class _Parent(NamedTuple):
     """A section that has subsections."""
 
-    block: Block
+    passage: Passage
     topic: str | None
 
 
@@ -75,7 +75,7 @@ def _is_the_summary(inside: str, before: str, after: str, is_markdown: bool) -> 
     around = f"{before}\n{after}"
     if re.search(r"(?m)^(?:[-*+][^\S\n]|#|```|~~~|\d+\.[^\S\n])", around):
         return False
-    topics = {topic_of(block.heading, exact=True) for block in blocks.sections(inside)} - {None}
+    topics = {topic_of(passage.heading, exact=True) for passage in blocks.passages(inside)} - {None}
     if len(topics) > 1:
         return True
     if not around.strip():
@@ -83,62 +83,62 @@ def _is_the_summary(inside: str, before: str, after: str, is_markdown: bool) -> 
     return bool(topics) and re.search(_WHOLE_SESSION, before) is not None
 
 
-def with_topics(found: list[Block]) -> list[tuple[str | None, Block]]:
+def with_topics(found: list[Passage]) -> list[tuple[str | None, Passage]]:
     """Return each section's topic. A subheading belongs to the section above it, unless that holds them all."""
-    state_count = sum(topic_of(block.heading) == "state" for block in found)
+    state_count = sum(topic_of(passage.heading) == "state" for passage in found)
     parents: list[_Parent] = []
     result = []
-    for index, block in enumerate(found):
-        parents = [parent for parent in parents if parent.block.level < block.level]
+    for index, passage in enumerate(found):
+        parents = [parent for parent in parents if parent.passage.level < passage.level]
         if not parents:
-            topic = _own_topic(block, is_title=index == 0 and block.level == 1)
-        elif block.level == blocks.LABEL:
-            topic = _topic_of_label(block, parents[-1], state_count)
+            topic = _own_topic(passage, is_title=index == 0 and passage.level == 1)
+        elif passage.level == blocks.LABEL:
+            topic = _topic_of_label(passage, parents[-1], state_count)
         else:
-            topic = _topic_of_subheading(block, parents[-1], previous=found[index - 1])
-        if 0 < block.level < blocks.LABEL and not _holds_the_summary(found, index):
-            parents.append(_Parent(block, topic))
-        result.append((topic, block))
+            topic = _topic_of_subheading(passage, parents[-1], previous=found[index - 1])
+        if 0 < passage.level < blocks.LABEL and not _holds_the_summary(found, index):
+            parents.append(_Parent(passage, topic))
+        result.append((topic, passage))
     return result
 
 
-def _own_topic(block: Block, is_title: bool = False) -> str | None:
-    topic = topic_of(block.heading, exact=is_title) if block.heading else None
+def _own_topic(passage: Passage, is_title: bool = False) -> str | None:
+    topic = topic_of(passage.heading, exact=is_title) if passage.heading else None
     # A line that starts with `Next:` adds a task. Only a real list can close tasks by leaving them out.
-    is_one_task = block.is_inline and "; " not in block.body
-    if topic == "next" and (is_one_task or not is_plain_next(block.heading)):
+    is_one_task = passage.is_inline and "; " not in passage.body
+    if topic == "next" and (is_one_task or not is_plain_next(passage.heading)):
         return "added"
     return topic
 
 
-def _topic_of_label(block: Block, parent: _Parent, state_count: int) -> str | None:
-    topic = _own_topic(block)
+def _topic_of_label(passage: Passage, parent: _Parent, state_count: int) -> str | None:
+    topic = _own_topic(passage)
     # Below a heading, "**Status:** accepted" may be about that section alone.
-    is_in_doubt = topic == "state" and block.is_inline and parent.topic != "state"
-    if is_in_doubt and (state_count > 1 or re.fullmatch(_VERDICT, block.body)):
+    is_in_doubt = topic == "state" and passage.is_inline and parent.topic != "state"
+    if is_in_doubt and (state_count > 1 or re.fullmatch(_VERDICT, passage.body)):
         return None
     return topic
 
 
-def _topic_of_subheading(block: Block, parent: _Parent, previous: Block) -> str | None:
-    topic = topic_of(block.heading, exact=True)
+def _topic_of_subheading(passage: Passage, parent: _Parent, previous: Passage) -> str | None:
+    topic = topic_of(passage.heading, exact=True)
     if topic in (None, "state", "title"):
         return parent.topic
     if topic != "next":
         return topic
     # Right below a known section, "### Next steps" is only a heading of the wrong level.
-    has_wrong_level = previous is parent.block and block.level != blocks.RUN_IN and topic_of(parent.block.heading)
-    return "next" if has_wrong_level and is_plain_next(block.heading) else "added"
+    has_wrong_level = previous is parent.passage and passage.level != blocks.RUN_IN and topic_of(parent.passage.heading)
+    return "next" if has_wrong_level and is_plain_next(passage.heading) else "added"
 
 
-def _holds_the_summary(found: list[Block], index: int) -> bool:
+def _holds_the_summary(found: list[Passage], index: int) -> bool:
     """Return whether a heading stands above the whole summary, so that those below it are no subsections."""
-    block = found[index]
+    passage = found[index]
     is_first_heading = not any(other.heading for other in islice(found, min(index, 3)))
-    if is_first_heading and topic_of(block.heading, exact=True) in (None, "title"):
+    if is_first_heading and topic_of(passage.heading, exact=True) in (None, "title"):
         return True
-    if topic_of(block.heading) in ("next", "added"):
+    if topic_of(passage.heading) in ("next", "added"):
         return False
-    inner = takewhile(lambda other: other.level > block.level, found[index + 1 : index + 50])
+    inner = takewhile(lambda other: other.level > passage.level, found[index + 1 : index + 50])
     topics = {topic_of(other.heading, exact=True) for other in inner if other.level < blocks.LABEL} - {None}
-    return len(topics) > 1 or re.search(_WHOLE_SESSION, block.heading) is not None
+    return len(topics) > 1 or re.search(_WHOLE_SESSION, passage.heading) is not None

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 
 from handoff.formats.freeform import blocks
-from handoff.formats.freeform.blocks import Block
+from handoff.formats.freeform.blocks import Passage
 from handoff.formats.freeform.list_items import ListItem, boxes_in, is_table, table_rows, with_status
 from handoff.formats.freeform.placeholders import is_placeholder, says_empty, says_list_stands, says_unchanged
 from handoff.formats.freeform.summary_layout import unwrapped, with_topics
@@ -25,23 +25,23 @@ def parse_summary(text: str) -> Summary:
     if title:
         reader.parts["title"].append(title)
     reader.parts["notes"] += notes
-    found = with_topics(blocks.sections(text))
-    for index, (topic, block) in enumerate(found):
-        if index == 0 and _is_title(topic, block, is_alone=len(found) == 1):
-            reader.parts["title"].append(block.heading)
-            reader.add_loose(block.body)
+    found = with_topics(blocks.passages(text))
+    for index, (topic, passage) in enumerate(found):
+        if index == 0 and _is_title(topic, passage, is_alone=len(found) == 1):
+            reader.parts["title"].append(passage.heading)
+            reader.add_loose(passage.body)
         else:
-            reader.add_section(topic, block)
+            reader.add_section(topic, passage)
     return reader.summary()
 
 
-def _is_title(topic: str | None, block: Block, is_alone: bool) -> bool:
+def _is_title(topic: str | None, passage: Passage, is_alone: bool) -> bool:
     """Return whether the first section's heading is the title of the summary."""
-    if not block.heading:
+    if not passage.heading:
         return False
-    if not block.body:
+    if not passage.body:
         return topic in (None, "title")
-    return topic is None and (block.level == 1 or not is_alone)
+    return topic is None and (passage.level == 1 or not is_alone)
 
 
 class _Reader:
@@ -71,20 +71,20 @@ class _Reader:
             is_prose_list=self._has_prose and not self._has_list,
         )
 
-    def add_section(self, topic: str | None, block: Block) -> None:
-        if not block.heading:
-            self.add_loose(block.body)
+    def add_section(self, topic: str | None, passage: Passage) -> None:
+        if not passage.heading:
+            self.add_loose(passage.body)
         elif topic in ("state", "title"):
-            self._add_state_or_title(topic, block)
+            self._add_state_or_title(topic, passage)
         elif topic in ("next", "added"):
-            self._add_task_section(topic, block)
+            self._add_task_section(topic, passage)
         elif topic in _LISTS:
-            self._keep_heading(topic, block)
-            self._add_list(topic, block.body)
-        elif block.heading.lower() == "notes":
-            self._add_text("notes", "", block.body)
+            self._keep_heading(topic, passage)
+            self._add_list(topic, passage.body)
+        elif passage.heading.lower() == "notes":
+            self._add_text("notes", "", passage.body)
         else:
-            self._add_text("notes", f"**{block.heading}**", block.body)
+            self._add_text("notes", f"**{passage.heading}**", passage.body)
 
     def add_loose(self, body: str) -> None:
         """Add text under no section. There, bullets that name topics may be the summary's sections."""
@@ -93,16 +93,16 @@ class _Reader:
         for item in found:
             self._add_done(item, are_sections)
 
-    def _keep_heading(self, topic: str, block: Block) -> None:
-        if label := _label_of(topic, block):
+    def _keep_heading(self, topic: str, passage: Passage) -> None:
+        if label := _label_of(topic, passage):
             self.parts["done" if topic == "done" else "notes"].append(label)
 
-    def _add_state_or_title(self, topic: str, block: Block) -> None:
-        label = _label_of(topic, block)
-        if topic == "state" and says_unchanged(block.body) and not is_placeholder(block.body):
-            self._add_text("notes", f"**{block.heading}**", block.body)
-        elif label or not is_placeholder(block.body):
-            self._add_text(topic, label, block.body)
+    def _add_state_or_title(self, topic: str, passage: Passage) -> None:
+        label = _label_of(topic, passage)
+        if topic == "state" and says_unchanged(passage.body) and not is_placeholder(passage.body):
+            self._add_text("notes", f"**{passage.heading}**", passage.body)
+        elif label or not is_placeholder(passage.body):
+            self._add_text(topic, label, passage.body)
 
     def _add_text(self, topic: str, label: str, body: str) -> None:
         self.parts[topic].append(f"{label}\n{body}".strip("\n"))
@@ -134,18 +134,18 @@ class _Reader:
                 self.parts[topic].append(item.text)
                 self._add_boxes(item.text.partition("\n")[2])
 
-    def _add_task_section(self, topic: str, block: Block) -> None:
+    def _add_task_section(self, topic: str, passage: Passage) -> None:
         is_new_list = topic == "next"
-        if topic_of(block.heading) is None and _names_a_task(block):
-            name = block.heading.removeprefix(markdown.marker_of(block.heading))
-            self._add_tasks(markdown.bullet(f"{name}\n{block.body}".strip()), is_new_list)
-        elif is_new_list and block.is_inline:
-            self.parts["next"] += block.body.rstrip(".").split("; ")
+        if topic_of(passage.heading) is None and _names_a_task(passage):
+            name = passage.heading.removeprefix(markdown.marker_of(passage.heading))
+            self._add_tasks(markdown.bullet(f"{name}\n{passage.body}".strip()), is_new_list)
+        elif is_new_list and passage.is_inline:
+            self.parts["next"] += passage.body.rstrip(".").split("; ")
             self._has_prose = True
-            self._list_stands |= says_list_stands(block.body, leads_in=True)
+            self._list_stands |= says_list_stands(passage.body, leads_in=True)
         else:
-            self._keep_heading(topic, block)
-            self._add_tasks(block.body, is_new_list)
+            self._keep_heading(topic, passage)
+            self._add_tasks(passage.body, is_new_list)
 
     def _add_tasks(self, body: str, is_new_list: bool) -> None:
         found = blocks.tasks(body)
@@ -190,7 +190,7 @@ class _Reader:
             topic = "added"
         status = with_status(item)
         if topic:
-            self.add_section(topic, Block(name, blocks.LABEL, text))
+            self.add_section(topic, Passage(name, blocks.LABEL, text))
         elif status.checked is False:
             self._add_task(status)
         else:
@@ -200,11 +200,11 @@ class _Reader:
             self._add_boxes(item.text.partition("\n")[2] if item.listed else item.text)
 
 
-def _label_of(topic: str, block: Block) -> str:
+def _label_of(topic: str, passage: Passage) -> str:
     """Return a heading in bold, or nothing if all that it says is its topic."""
-    if says_only_its_topic(block.heading) and topic_of(block.heading) in (topic, "next"):
+    if says_only_its_topic(passage.heading) and topic_of(passage.heading) in (topic, "next"):
         return ""
-    return f"**{block.heading}**"
+    return f"**{passage.heading}**"
 
 
 def _heads_a_list(item: ListItem, name: str) -> bool:
@@ -213,10 +213,10 @@ def _heads_a_list(item: ListItem, name: str) -> bool:
     return first_line.endswith((":", "：", name)) and is_plain_next(name)
 
 
-def _names_a_task(block: Block) -> bool:
+def _names_a_task(passage: Passage) -> bool:
     """Return whether a subheading of Next is itself a task, with details below it, and no name for a group."""
-    has_list = any(line.startswith("|") or markdown.starts_with_item(line) for line in block.body.split("\n"))
-    is_numbered_step = re.match(r"\d+[.)] ", block.heading) is not None and len(block.heading.split()) > 3
+    has_list = any(line.startswith("|") or markdown.starts_with_item(line) for line in passage.body.split("\n"))
+    is_numbered_step = re.match(r"\d+[.)] ", passage.heading) is not None and len(passage.heading.split()) > 3
     return is_numbered_step or not has_list
 
 
