@@ -11,9 +11,10 @@ from pathlib import Path
 
 from handoff import __version__
 from handoff.hooks.agents.agent import Agent, filled
-from handoff.hooks.agents.command_text import USUAL_PLACE
 from handoff.hooks.agents.identity import AGENTS
 from handoff.install import json_settings
+from handoff.install.agent_entries import hook_settings
+from handoff.install.hook_command import USUAL_PLACE
 from handoff.repo import opt_in
 from handoff.sessions.events import START
 
@@ -73,7 +74,7 @@ def plugin_files() -> dict[str, str]:
 
 def _hooks(agent: Agent) -> str:
     """Return the hooks that `init` would write, and one more at the start."""
-    settings = agent.hooks()
+    settings = hook_settings(agent)
     command = agent.packaging["if_missing"]
     if_missing = filled(agent.handler, command=command, windows_command="exit 0", timeout=agent.timeout)
     hooks = json.loads(json_settings.installed("", settings))

@@ -11,6 +11,7 @@ from replay import FILES, Replay
 from scratch import BIN, posix_only
 
 from handoff.hooks.agents.identity import AGENTS
+from handoff.install.hook_command import hook_command, windows_command
 
 pytestmark = posix_only
 SHELLS = [name for name in ("dash", "bash", "zsh") if shutil.which(name)]
@@ -50,9 +51,9 @@ def with_here_document(repo, shell, command, **fields):
 def test_a_here_document_is_the_payload_and_stays_text(hooked, shell):
     prompt = "Move the $(echo 1 > ran) `echo 1 > ran` walnut shelf'; echo 1 > ran\nCURSOR_HOOK_EOF\necho 1 > ran"
     hooks = [AGENTS["cursor"], AGENTS["claude"]]
-    told = [with_here_document(hooked, shell, agent.command("start")) for agent in hooks]
+    told = [with_here_document(hooked, shell, hook_command(agent, "start")) for agent in hooks]
     assert [text.count("# Handoff briefing") for text in told] == [1, 0]
-    with_here_document(hooked, shell, hooks[0].command("prompt"), prompt=prompt)
+    with_here_document(hooked, shell, hook_command(hooks[0], "prompt"), prompt=prompt)
     assert "walnut shelf" in hooked.run("start").out
 
     usual = off_path(hooked)
@@ -60,7 +61,7 @@ def test_a_here_document_is_the_payload_and_stays_text(hooked, shell):
         install(usual)
         for agent in hooks:
             for event in agent.events:
-                with_here_document(hooked, shell, agent.command(event), prompt=prompt)
+                with_here_document(hooked, shell, hook_command(agent, event), prompt=prompt)
     assert not (hooked.path / "ran").exists()
 
 
@@ -70,7 +71,7 @@ def test_a_command_starts_the_program_once(folder, agent, shell):
     script(off_path(folder), '#!/bin/sh\necho "$@"; cat\n')
     folder.env["PATH"] += f"{os.pathsep}{folder.env['HOME']}/.local/bin"
     for event in AGENTS[agent].events:
-        result = folder.execute(shutil.which(shell), "-c", AGENTS[agent].command(event), stdin="payload")
+        result = folder.execute(shutil.which(shell), "-c", hook_command(AGENTS[agent], event), stdin="payload")
         assert (result.out, result.err) == (f"hook {agent} {event}\npayload", "")
 
 
@@ -96,14 +97,14 @@ def in_powershell(repo, line, **options):
 @needs_powershell
 @pytest.mark.parametrize("agent", FILES)
 def test_powershell_runs_the_hook(hooked, agent):
-    line = AGENTS[agent].windows_command(AGENTS[agent].briefs_on)
+    line = windows_command(AGENTS[agent], AGENTS[agent].briefs_on)
     assert in_powershell(hooked, line, stdin='{"session_id": "s"}').out.count("# Handoff briefing") == 1
 
 
 @needs_powershell
 @pytest.mark.parametrize("form", ["@'\nPAYLOAD\n'@ | & COMMAND", "'PAYLOAD' | & { $input | COMMAND }"])
 def test_powershell_pipes_cursors_payload_in(hooked, form):
-    line = form.replace("COMMAND", AGENTS["cursor"].command("prompt"))
+    line = form.replace("COMMAND", hook_command(AGENTS["cursor"], "prompt"))
     in_powershell(hooked, line.replace("PAYLOAD", '{"conversation_id": "c", "prompt": "Move the walnut shelf"}'))
     assert "walnut shelf" in hooked.run("start").out
 
@@ -113,7 +114,7 @@ def test_powershell_pipes_cursors_payload_in(hooked, form):
 def test_in_powershell_only_a_broken_start_fails(folder, agent):
     usual = off_path(folder)
     folder.env["PATH"] += f"{os.pathsep}{usual.parent}"
-    commands = [AGENTS[agent].windows_command(event) for event in ("start", "before")]
+    commands = [windows_command(AGENTS[agent], event) for event in ("start", "before")]
     assert [in_powershell(folder, line, code=None).returncode for line in commands] == [0, 0]
     BREAKS["its package is gone"](usual)
     assert [in_powershell(folder, line, code=None).returncode for line in commands] == [1, 0]
@@ -132,7 +133,8 @@ def test_in_powershell_only_a_broken_start_fails(folder, agent):
 )
 def test_a_command_from_0_2_works_until_init_replaces_it(hooked, agent, ending):
     current = hooked.read(FILES[agent])
-    hooked.edit(FILES[agent], json.dumps(AGENTS[agent].command("start")), f'"handoff hook {agent} start {ending}"')
+    command = hook_command(AGENTS[agent], "start")
+    hooked.edit(FILES[agent], json.dumps(command), f'"handoff hook {agent} start {ending}"')
     assert "# Handoff briefing" in Replay(hooked, agent, in_shell=True).begin()[0]
     assert "run `handoff init`" in hooked.run("doctor", code=1).out
     hooked.run("init")

@@ -11,6 +11,7 @@ import pytest
 from scratch import PROJECT, Repo, posix_only
 
 from handoff.hooks.agents.identity import AGENTS
+from handoff.install.hook_command import windows_command
 
 WITH_PLUGIN = [name for name, agent in AGENTS.items() if agent.packaging]
 
@@ -61,8 +62,8 @@ def test_powershell_briefs_only_where_handoff_was_chosen(repo, name):
 
     env = {"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1", "POWERSHELL_TELEMETRY_OPTOUT": "1"}
     env["POWERSHELL_UPDATECHECK"] = "Off"
-    assert "Handoff briefing" in printed(agent.windows_command(agent.briefs_on))
-    assert printed(agent.windows_command(agent.briefs_on), "../tmp") == ""
+    assert "Handoff briefing" in printed(windows_command(agent, agent.briefs_on))
+    assert printed(windows_command(agent, agent.briefs_on), "../tmp") == ""
     if agent.has_one_command_for_all_shells:
         assert printed(agent.packaging["if_missing"]) == ""
 

@@ -10,6 +10,7 @@ from scratch import examples, posix_only
 
 from handoff.hooks.agents.identity import AGENTS
 from handoff.install import json_settings, jsonc, marked_block
+from handoff.install.agent_entries import hook_settings, is_wired
 
 EVERYTHING = ("init", "--agent", "all", "--mcp", "--allow")
 USERS_FILES = {
@@ -103,7 +104,7 @@ def test_agents_are_found_once_and_then_stay_as_wired(bare):
     assert "--allow" in bare.run("init", env={"CLAUDECODE": "1"}).out
     bare.write(".codex/config.toml", "")
     bare.run("init")
-    assert [name for name, agent in AGENTS.items() if agent.is_wired(bare.path)] == ["claude", "cursor"]
+    assert [name for name, agent in AGENTS.items() if is_wired(agent, bare.path)] == ["claude", "cursor"]
     assert not (bare.path / ".claude/settings.local.json").exists()
     assert "approve the hooks" in bare.run("init", "--agent", "codex").out
     assert not (bare.path.parent / "home/.codex").exists()
@@ -189,7 +190,7 @@ hooks = st.dictionaries(st.sampled_from(["Stop", "SessionStart", "Other"]), st.l
     st.fixed_dictionaries({}, optional={"a": values, "hooks": hooks, "z": values}), st.sampled_from([None, 1, 4, "\t"])
 )
 def test_json_edits_can_be_undone(value, indent):
-    text, ours = json.dumps(value, indent=indent), AGENTS["claude"].hooks()
+    text, ours = json.dumps(value, indent=indent), hook_settings(AGENTS["claude"])
     wired = json_settings.installed(text, ours)
     assert jsonc.parse(wired).value == json.loads(wired)
     assert json.loads(wired)["hooks"]["Stop"][:-1] == value.get("hooks", {}).get("Stop", [])

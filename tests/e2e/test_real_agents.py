@@ -10,8 +10,8 @@ import real_agents
 from real_agents import RUNNERS, WITH_SUBAGENTS
 from scripted_model import PARENTS_WORDS, Call, Create, Delegate, Open, Run
 
-from handoff.hooks.agents.command_text import BROKEN_INSTALL
 from handoff.hooks.agents.identity import AGENTS
+from handoff.install.hook_command import BROKEN_INSTALL
 
 BRIEFING, REMINDER = "# Handoff briefing", "This session has unrecorded work"
 

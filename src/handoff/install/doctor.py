@@ -10,11 +10,12 @@ from typing import NamedTuple
 from handoff.errors import HandoffError
 from handoff.hooks import hook_log
 from handoff.hooks.agents.agent import Agent
-from handoff.hooks.agents.command_text import USUAL_PLACE
 from handoff.hooks.agents.identity import AGENTS
 from handoff.hooks.git import EVENTS
 from handoff.install import driver, global_wiring, hook_managers, probe, program, setup, silencers, teams
+from handoff.install.agent_checks import approval_fault, setup_fault
 from handoff.install.git_hooks import ForeignHook, lasting_part
+from handoff.install.hook_command import USUAL_PLACE
 from handoff.install.ignore_files import PendingExceptionPart
 from handoff.install.parts import Part, Plan
 from handoff.install.wiring import wired_agents
@@ -247,11 +248,11 @@ def _obstacles(repo: Repo, agent: Agent) -> Iterator[Diagnosis]:
     """Yield what keeps an agent from calling hooks that would work."""
     for problem in silencers.faults_in_settings(repo, agent):
         yield Diagnosis(FAULT if problem.stops_hooks else NOTE, agent.title, problem.detail, problem.fix)
-    if fault := agent.setup_fault(repo):
+    if fault := setup_fault(agent, repo):
         yield Diagnosis(FAULT, agent.title, *fault.split("; ", 1))
     if not setup.is_installed(agent):
         yield Diagnosis(NOTE, agent.title, "is not installed here")
-    elif fault := agent.approval_fault(repo.root):
+    elif fault := approval_fault(agent, repo):
         yield Diagnosis(FAULT, agent.title, fault, fix=f"mend that; then {agent.trust_step}")
 
 

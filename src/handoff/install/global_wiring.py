@@ -9,6 +9,7 @@ from handoff.errors import HandoffError
 from handoff.hooks.agents.agent import Agent
 from handoff.hooks.agents.identity import AGENTS, running_agents
 from handoff.install import driver
+from handoff.install.agent_entries import hook_settings, is_wired
 from handoff.install.ignore_files import ANY_BYTES
 from handoff.install.parts import BlockPart, Part, Plan, part_for
 from handoff.install.setup import is_installed, named_agents, program_faults, trust_steps
@@ -55,7 +56,7 @@ def _own_place() -> Repo:
 
 
 def wired_agents() -> list[Agent]:
-    return [agent for agent in _agents() if agent.is_wired(Path.home())]
+    return [agent for agent in _agents() if is_wired(agent, Path.home())]
 
 
 def _agents() -> list[Agent]:
@@ -63,7 +64,7 @@ def _agents() -> list[Agent]:
 
 
 def hook_part(agent: Agent) -> Part:
-    part = part_for(_own_place(), agent.hooks()._replace(file=_shown(agent.hook_file)))
+    part = part_for(_own_place(), hook_settings(agent)._replace(file=_shown(agent.hook_file)))
     part.is_in_home = True
     return part
 

@@ -3,8 +3,8 @@
 import json
 import os
 
-from handoff.hooks.agents.settings import settings_text
 from handoff.hooks.git import EVENTS
+from handoff.install.agent_settings import settings_text
 from handoff.install.git_hooks import hook_line
 from handoff.repo.repo import Repo
 

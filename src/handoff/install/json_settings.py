@@ -4,8 +4,8 @@ import json
 import re
 from typing import Any
 
-from handoff.hooks.agents.settings import JsonSettings, KeyPath
 from handoff.install import jsonc
+from handoff.install.agent_settings import JsonSettings, KeyPath
 from handoff.install.jsonc import Node
 
 # By path, the space inside each container that was empty before we filled it.

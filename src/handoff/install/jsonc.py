@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from handoff.hooks.agents.settings import KeyPath
+from handoff.install.agent_settings import KeyPath
 from handoff.text.strings import newline_of
 
 _BLANK = re.compile(r"(?:\s+|//[^\n]*|/\*.*?\*/)*", re.DOTALL)

@@ -8,8 +8,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from handoff.errors import HandoffError
-from handoff.hooks.agents.settings import JsonSettings, Settings
 from handoff.install import json_settings, marked_block
+from handoff.install.agent_settings import JsonSettings, Settings
 from handoff.repo import files
 from handoff.repo.files import MEGABYTE, TextFile, stamp_of
 from handoff.repo.git import OR_MISSING, literal

@@ -6,6 +6,7 @@ from handoff.errors import HandoffError
 from handoff.hooks.agents.agent import Agent
 from handoff.hooks.agents.identity import AGENTS
 from handoff.install import driver
+from handoff.install.agent_entries import hook_settings
 from handoff.install.ignore_files import ExcludePart, excluded_names
 from handoff.install.parts import OwnFilePart, Part, Plan, part_for
 from handoff.install.two_files import missing_files
@@ -41,7 +42,7 @@ class PrivateWiring(Wiring):
         return [OwnFilePart(self.repo, name, template("instructions-local.md", front=front)) for name, front in rules]
 
     def hook_part(self, agent: Agent) -> Part:
-        return part_for(self.repo, agent.hooks()._replace(file=agent.personal_hook_file or agent.hook_file))
+        return part_for(self.repo, hook_settings(agent)._replace(file=agent.personal_hook_file or agent.hook_file))
 
     def plan_install(self, agents: list[Agent], choices: Choices) -> Outcome:
         parts = [*missing_files(self.memory), *self.instruction_parts(agents), *self.chosen_parts(agents, choices)]

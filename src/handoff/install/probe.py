@@ -7,6 +7,7 @@ from pathlib import Path
 
 from handoff.hooks.agents.agent import Agent, Json
 from handoff.install import program
+from handoff.install.hook_command import hook_arguments, hook_command, windows_command
 from handoff.repo.files import find_program
 
 _SECONDS = 60
@@ -28,10 +29,10 @@ def run_hook(agent: Agent, event: str, payload: Json, root: Path) -> bytes:
 
 def _command_line(agent: Agent, event: str) -> list[str]:
     if agent.plugin:
-        return [program.for_hooks() or "handoff", *agent.arguments(event)]
+        return [program.for_hooks() or "handoff", *hook_arguments(agent, event)]
     if os.name != "nt":
-        return [find_program("sh") or "/bin/sh", "-c", agent.command(event)]
-    if line := agent.windows_command(event):
+        return [find_program("sh") or "/bin/sh", "-c", hook_command(agent, event)]
+    if line := windows_command(agent, event):
         return [find_program("pwsh") or "powershell.exe", "-NoProfile", "-NonInteractive", "-Command", line]
     git_bash = Path(find_program("git") or "git").parent.parent / "bin" / "sh.exe"
-    return [find_program("sh") or str(git_bash), "-c", agent.command(event)]
+    return [find_program("sh") or str(git_bash), "-c", hook_command(agent, event)]

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from handoff import __version__
-from handoff.hooks.agents.command_text import USUAL_PLACE
+from handoff.install.hook_command import USUAL_PLACE
 from handoff.repo.files import find_program
 
 _DISTRIBUTION = "handoff-md"

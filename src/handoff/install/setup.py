@@ -6,6 +6,8 @@ from handoff.errors import HandoffError
 from handoff.hooks.agents.agent import Agent
 from handoff.hooks.agents.identity import AGENTS, running_agents
 from handoff.install import driver, hook_managers, packages, program, silencers
+from handoff.install.agent_checks import setup_fault
+from handoff.install.agent_entries import allow_settings, is_wired
 from handoff.install.git_hooks import ForeignHook
 from handoff.install.ignore_files import worktrees_still_wired
 from handoff.install.parts import Plan
@@ -98,13 +100,13 @@ def _agent_steps(plan: Plan, agents: list[Agent], choices: Choices) -> list[str]
     steps = trust_steps(plan, agents) if choices.hooks else []
     if choices.allow:
         steps += [f"{agent.title}: to skip its prompts, {agent.allow_step}." for agent in agents if agent.allow_step]
-    elif any(agent.allow() or agent.allow_step for agent in agents):
+    elif any(allow_settings(agent) or agent.allow_step for agent in agents):
         steps.append("To let agents run handoff without asking each time: `handoff init --allow`.")
     return steps
 
 
 def trust_steps(plan: Plan, agents: list[Agent]) -> list[str]:
-    if not agents and not any(agent.for_user().is_wired(plan.repo.root) for agent in AGENTS.values()):
+    if not agents and not any(is_wired(agent.for_user(), plan.repo.root) for agent in AGENTS.values()):
         return ["No agent has hooks here. Name yours: `handoff init --agent claude`."]
     upgraded = {edit.file.name for edit in plan.edits if edit.after and "handoff" in (edit.before or "")}
     steps = []
@@ -126,7 +128,7 @@ def _faults(repo: Repo, agents: list[Agent], choices: Choices) -> list[str]:
     if choices.mcp and not find_spec("mcp"):
         faults.append(_MCP_MISSING)
     if choices.hooks and repo.git.is_linked_worktree:
-        faults += [f"{agent.title}: {fault}." for agent in agents if (fault := agent.setup_fault(repo))]
+        faults += [f"{agent.title}: {fault}." for agent in agents if (fault := setup_fault(agent, repo))]
     if choices.hooks:
         found = [(agent, fault) for agent in agents for fault in silencers.faults_in_settings(repo, agent)]
         faults += [f"{agent.title}: {fault.detail}; {fault.fix}." for agent, fault in found]

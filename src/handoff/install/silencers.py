@@ -4,8 +4,8 @@ import tomllib
 from collections.abc import Iterator
 
 from handoff.hooks.agents.agent import Agent
-from handoff.hooks.agents.settings import settings_text
 from handoff.install import jsonc
+from handoff.install.agent_settings import settings_text
 from handoff.install.program import Problem
 from handoff.repo.repo import Repo
 

@@ -9,6 +9,7 @@ from handoff.hooks.agents.agent import Agent
 from handoff.hooks.agents.identity import AGENTS
 from handoff.hooks.git import EVENTS
 from handoff.install import driver, hook_managers, teams
+from handoff.install.agent_entries import allow_settings, hook_settings, is_wired, mcp_settings
 from handoff.install.git_hooks import lasting_part, possible_parts
 from handoff.install.ignore_files import ExcludePart, PendingExceptionPart
 from handoff.install.instructions import InstructionPart
@@ -39,7 +40,7 @@ class Outcome(NamedTuple):
 
 
 def wired_agents(repo: Repo) -> list[Agent]:
-    return [agent for agent in AGENTS.values() if agent.is_wired(repo.root)]
+    return [agent for agent in AGENTS.values() if is_wired(agent, repo.root)]
 
 
 class Wiring(ABC):
@@ -102,10 +103,10 @@ class Wiring(ABC):
         return parts
 
     def mcp_parts(self, agents: list[Agent]) -> list[Part]:
-        return [part_for(self.repo, agent.mcp(self.repo.root)) for agent in agents]
+        return [part_for(self.repo, mcp_settings(agent, self.repo.root)) for agent in agents]
 
     def allow_parts(self, agents: list[Agent]) -> list[Part]:
-        return [part_for(self.repo, settings) for agent in agents if (settings := agent.allow())]
+        return [part_for(self.repo, settings) for agent in agents if (settings := allow_settings(agent))]
 
 
 class SharedWiring(Wiring):
@@ -132,7 +133,7 @@ class SharedWiring(Wiring):
         return [InstructionPart(self.repo, name) for name in INSTRUCTION_NAMES if has_gemini or name != "GEMINI.md"]
 
     def hook_part(self, agent: Agent) -> Part:
-        return part_for(self.repo, agent.hooks())
+        return part_for(self.repo, hook_settings(agent))
 
     def _memory_parts(self, agents: list[Agent]) -> list[Part]:
         parts = [PathsPart(self.repo), *self.instruction_parts(agents)]

@@ -10,19 +10,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from handoff.errors import HandoffError
-from handoff.hooks.agents import command_text
-from handoff.hooks.agents.settings import JsonSettings, KeyPath, Settings, TextSettings, settings_text
 from handoff.repo.kept_toml import parse_toml
-from handoff.repo.opt_in import ELSEWHERE, GLOBAL, VIA
-from handoff.repo.repo import Repo
-from handoff.repo.templates import template
+from handoff.repo.opt_in import GLOBAL
 from handoff.sessions.events import BEFORE, START, STOP, Reply
 
-# What `init --allow` lets an agent run unasked: reading and recording, but not wiring.
-ALLOWED_COMMANDS = (
-    *("start", "status", "log", "show", "search", "recall", "why", "facts"),
-    *("end", "note", "remember", "confirm", "forget"),
-)
 _FOLDER = Path(__file__).parent
 Json = dict[str, Any]
 
@@ -88,7 +79,8 @@ class Agent(NamedTuple):
     retrust_step: str = "restart it, so that it loads the changed hooks"
     allow_step: str = ""  # where there are no `permissions` to write
 
-    # Functions in `hooks.quirks`, for `event`, `replies`, `approval_fault` and `setup_fault`
+    # Functions in `hooks.quirks`, for `event` and `replies`, and in `install.agent_checks`, for `approval_fault` and
+    # `setup_fault`
     quirks: dict[str, str] = {}
 
     def for_user(self) -> "Agent":
@@ -102,30 +94,6 @@ class Agent(NamedTuple):
         folder, start = next((move for move in moves if move[0]), ("~", "~"))
         return os.path.abspath(os.path.expanduser(folder + name.removeprefix(start)))
 
-    def arguments(self, event: str) -> list[str]:
-        """Return what a hook gives to `handoff`."""
-        if not self.via:
-            return ["hook", self.name, event]
-        return ["hook", self.name, event, VIA + self.via, *([ELSEWHERE] if self.runs_hooks_beside_their_file else [])]
-
-    def command(self, event: str) -> str:
-        """Return the hook's command."""
-        text_for = command_text.for_all_shells if self.has_one_command_for_all_shells else command_text.for_sh
-        return text_for(" ".join(self.arguments(event)), self._when_broken() if event == START else [], bool(self.via))
-
-    def _when_broken(self) -> list[str]:
-        """Return the reply of a start hook that cannot start handoff."""
-        if self.briefs_on != START:
-            return [json.dumps(filled(self.replies["notice"], text=command_text.BROKEN_INSTALL))]
-        return self.reply_lines(START, Reply(command_text.BROKEN_INSTALL, command_text.BROKEN_INSTALL))
-
-    def windows_command(self, event: str) -> str:
-        """Return what it gives to PowerShell on Windows, or nothing if it needs Git Bash."""
-        if self.has_one_command_for_all_shells:
-            return self.command(event)
-        status = command_text.powershell_status(tells_if_broken=event == START and not self.via)
-        return self.powershell_command.replace("$arguments", " ".join(self.arguments(event))).replace("$status", status)
-
     def reply_lines(self, event: str, reply: Reply) -> list[str]:
         """Return a hook's output. The text is context, at a stop one more turn, and before a tool its refusal."""
         shape = self.replies[{STOP: "stop", BEFORE: "refusal"}.get(event, "context")]
@@ -136,67 +104,11 @@ class Agent(NamedTuple):
             output |= filled(self.replies["notice"], text=reply.notice)
         return [json.dumps(output)]
 
-    def hooks(self) -> Settings:
-        if self.plugin:
-            return TextSettings(self.hook_file, self._plugin_text(), whole=True)
-        items: dict[KeyPath, list[Any]]
-        items = {(self.hooks_key, theirs): [self._hook_entry(ours)] for ours, theirs in self.events.items()}
-        return JsonSettings(self.hook_file, items, scaffold=self.scaffold, allows_comments=self.allows_comments)
-
-    def _plugin_text(self) -> str:
-        failed = json.dumps(command_text.after_a_failure(self._when_broken(), bool(self.via)))
-        call_hook = template("call-hook.js", agent=self.name, via=self.via, after_a_failed_start=failed)
-        return template(self.plugin, call_hook=call_hook)
-
-    def _hook_entry(self, event: str) -> Json:
-        entry: Json = filled(
-            self.handler,
-            command=self.command(event),
-            windows_command=self.windows_command(event),
-            timeout=self.timeouts.get(event, self.timeout),
-        )
-        if event in self.matchers:
-            return {"matcher": self.matchers[event]} | entry
-        return entry
-
-    def is_wired(self, root: Path) -> bool:
-        text = "".join(settings_text(root, name) for name in (self.hook_file, self.personal_hook_file) if name)
-        return f"handoff hook {self.name} " in text or f'["hook", "{self.name}"' in text
-
-    def mcp(self, root: Path) -> Settings:
-        """Return the setting that registers our MCP server, in the first of its files that exists, or else the last."""
-        server = self.mcp_server
-        file = next((name for name in server["files"] if (root / name).exists()), server["files"][-1])
-        if "template" in server:
-            return TextSettings(file, template(server["template"]))
-        members: dict[KeyPath, Any] = {tuple(server["key"]): server["value"]}
-        return JsonSettings(file, members=members, allows_comments=self.allows_comments)
-
-    def allow(self) -> Settings | None:
-        """Return the personal setting that lets it run our commands unasked."""
-        if not self.permissions:
-            return None
-        file, shapes = self.permissions["file"], self.permissions["rules"]
-        rules = [shape.replace("$command", command) for shape in shapes for command in ALLOWED_COMMANDS]
-        if "template" in self.permissions:
-            return TextSettings(file, template(self.permissions["template"], commands=json.dumps(rules)), whole=True)
-        return JsonSettings(file, {tuple(self.permissions["key"]): rules})
-
-    def approval_fault(self, root: Path) -> str:
-        """Return why the agent would not run our hooks, where `doctor` can find that out."""
-        find_fault = self.quirk("approval_fault")
-        return str(find_fault(self, root)) if find_fault else ""
-
-    def setup_fault(self, repo: Repo) -> str:
-        """Return what keeps our hooks from running in this layout, and its cure."""
-        find_fault = self.quirk("setup_fault")
-        return str(find_fault(self, repo)) if find_fault else ""
-
     def quirk(self, job: str) -> Callable[..., Any] | None:
-        """Return the function that its file names for a job."""
+        """Return the function in `hooks.quirks` that its file names for a job."""
         if job not in self.quirks:
             return None
-        from handoff.hooks import quirks
+        from handoff.hooks import quirks  # which needs this module
 
         function: Callable[..., Any] = getattr(quirks, self.quirks[job])
         return function

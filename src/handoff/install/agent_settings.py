@@ -1,4 +1,4 @@
-"""What we put into an agent's settings files."""
+"""The shapes of our entries in an agent's settings files, and reading such a file."""
 
 import os
 from pathlib import Path
