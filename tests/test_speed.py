@@ -134,3 +134,15 @@ def test_a_hook_parses_the_config_once_and_keeps_that_in_gits_folder(hooked, age
     assert "expiry_days = 8" in hooked.read(".git/handoff-state/cache-config")
     hooked.run("uninstall")
     assert not (hooked.path / ".git/handoff-state").exists()
+
+
+def test_a_file_hook_works_out_the_layout_once(hooked):
+    Replay(hooked, "claude").begin()
+    script = """
+from handoff.memory import layout
+work_out = layout._root_layout
+layout._root_layout = lambda repo: print("WORKED-OUT") or work_out(repo)
+"""
+    payload = '{"session_id": "s1", "tool_name": "Read", "tool_input": {"file_path": "app.py"}}'
+    called = hooked.execute(sys.executable, "-c", script + forked.COMMAND, "hook", "claude", "file", stdin=payload).out
+    assert called.count("WORKED-OUT") == 1

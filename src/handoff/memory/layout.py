@@ -100,6 +100,13 @@ def find_layout(repo: Repo) -> Layout:
 
 def layout_of(repo: Repo, package: str) -> Layout:
     """Return where the config puts a memory's two files, and refuse places that a clone must not choose."""
+    if package not in repo.layouts:
+        repo.layouts[package] = _work_out_layout(repo, package)
+    layout: Layout = repo.layouts[package]
+    return layout
+
+
+def _work_out_layout(repo: Repo, package: str) -> Layout:
     layout = _root_layout(repo) if package == ROOT else _package_layout(repo, package)
     if repo.outbox and is_behind_sandbox(layout.log.path.parent):
         return layout._replace(outbox=outbox_of(repo.outbox, package))
@@ -117,14 +124,14 @@ def outbox_to_fetch(repo: Repo) -> Path | None:
 
 
 def _package_layout(repo: Repo, package: str) -> Layout:
-    root = _root_layout(repo)
+    root = layout_of(repo, ROOT)
     names = (f"{package}/{name}" for name in (HANDOFF_NAME, WORKLOG_NAME, PENDING_NAME))
     handoff, log, pending = (Place(repo.root / name, name, name) for name in names)
     for place in (handoff, log):
         # Through a link, two memories could share a file, or one could lie outside the repository.
         if Path(os.path.realpath(place.path)) != place.path:
             raise HandoffError(f"{place.name} is a link, or lies behind one", "give the package real files of its own")
-    layout = root._replace(handoff=handoff, log=log, pending=pending, package=package)
+    layout = Layout(handoff, log, pending, writes_pending=root.writes_pending, package=package)
     if not set(layout.all_git_names).isdisjoint(root.all_git_names):
         hint = f"move those, or leave it out of the packages in {CONFIG_NAME}"
         raise HandoffError(f"{package} cannot be a package, as the root's memory has files there", hint)
@@ -171,13 +178,13 @@ def _place(repo: Repo, name: str) -> Place:
 
 def memory_files(repo: Repo) -> Callable[[str], bool]:
     """Return a test for the handoffs, the logs and the pending entries of all memories."""
-    root = _root_layout(repo)
+    root = layout_of(repo, ROOT)
     return lambda path: path in root.git_names or root.is_pending(path) or repo.packages.is_memory_file(path)
 
 
 def own_files(repo: Repo) -> Callable[[str], bool]:
     """Return a test for the files that `init` and `end` write. Changing them is not work."""
-    root, is_memory = _root_layout(repo), memory_files(repo)
+    root, is_memory = layout_of(repo, ROOT), memory_files(repo)
     linked = (Path(os.path.realpath(repo.root / name)) for name in INSTRUCTION_NAMES)
     names = {repo.relative(path) for path in linked if path.is_relative_to(repo.root)}
     names |= {root.handoff.name, root.log.name, CONFIG_NAME, ".gitattributes", *INSTRUCTION_NAMES}
@@ -197,7 +204,7 @@ def log_stamp_of(repo: Repo, layout: Layout, stamp: str | None = None) -> str:
 
 def log_stamps(repo: Repo) -> dict[str, str]:
     """Return the stamp of each memory's log. Every hook asks, so it makes no `Layout` and no `Path` for a package."""
-    stamps = {ROOT: log_stamp_of(repo, _root_layout(repo))}
+    stamps = {ROOT: log_stamp_of(repo, layout_of(repo, ROOT))}
     root, ending = str(repo.root), _how_logs_are_read(repo)
     for package in repo.packages.listed:
         stamps[package] = _stamp(f"{root}/{package}/{WORKLOG_NAME}", f"{root}/{package}/{PENDING_NAME}") + ending

@@ -4,7 +4,7 @@ import os
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from handoff import TYPED_IN, __version__
 from handoff.errors import HandoffError
@@ -40,6 +40,7 @@ class Repo:
         self.git = Git(self.root)
         # For `find_layout` and `install`. All other code asks the layout.
         self.private_folder = _private_folder(self.git, is_wanted=bool(self.chosen.get("local")))
+        self.layouts: dict[str, Any] = {}  # by package; `layout_of` keeps its answers here
 
     @cached_property
     def config(self) -> Config:
