@@ -80,9 +80,28 @@ def test_a_fact_outside_a_sparse_checkout_is_not_gone(repo, options):
     repo.session("One", "--learned", "Totals are summed. src/a.py:1-2", files={"src/a.py": CODE})
     repo.git("config", "uploadpack.allowFilter", "true")
     sparse = repo.clone("sparse", "--sparse", *options)
-    assert sparse.json("facts")[0]["status"] in ("intact", "uncited" if options else "intact")
+    (fact,) = sparse.json("facts", at="2027-03-01T09:00:00Z")
+    assert (fact["status"], len(fact["citations"])) == ("unchecked" if options else "intact", 1)
+    assert ("?" in sparse.git("rev-list", "--objects", "--missing=print", "HEAD")) == bool(options)
     sparse.run("end", "Two")
     assert "Totals are summed" in sparse.read("HANDOFF.md")
+
+
+def test_a_fact_does_not_expire_for_versions_that_a_partial_clone_lacks(repo):
+    repo.session("One", "--learned", "Totals are summed. src/a.py:1-2", files={"src/a.py": CODE})
+    repo.commit("Edit", {"src/a.py": CODE.replace("sum", "max")}, env={"GIT_COMMITTER_DATE": "2027-02-27T09:00:00Z"})
+    repo.git("config", "uploadpack.allowFilter", "true")
+    for clone in (repo, repo.clone("partial", "--filter=blob:none")):
+        assert [fact["status"] for fact in clone.json("facts", "--all", at="2027-03-01T09:00:00Z")] == ["changed"]
+
+
+def test_a_long_stale_fact_expires_in_a_partial_clone(repo):
+    repo.session("One", "--learned", "Totals are summed. src/a.py:1-2", files={"src/a.py": CODE, "b.py": "one\n"})
+    repo.commit("Edit", {"src/a.py": CODE.replace("sum", "max")}, env={"GIT_COMMITTER_DATE": "2027-01-02T09:00:00Z"})
+    repo.commit("Other", {"b.py": "two\n"}, env={"GIT_COMMITTER_DATE": "2027-02-27T09:00:00Z"})
+    repo.git("config", "uploadpack.allowFilter", "true")
+    partial = repo.clone("partial", "--filter=blob:none")
+    assert [fact["status"] for fact in partial.json("facts", "--all", at="2027-03-01T09:00:00Z")] == ["expired"]
 
 
 def test_a_log_outside_a_sparse_checkout_is_never_started_anew(bare):

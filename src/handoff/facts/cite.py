@@ -81,6 +81,8 @@ def _citable_file(memory: Memory, tree: Tree, typed: str) -> tuple[str, CodeFile
         )
     if tree.is_too_large_to_cite(path):
         raise HandoffError(f"cannot cite {typed}: it is larger than the limit of 4 MB", "cite a smaller file")
+    if tree.is_unreadable(path):
+        raise HandoffError(f"cannot cite {typed}: it is unreadable, or not fetched", "check it out, and try again")
     file = tree.file(path)
     if file is None:
         raise HandoffError(f"cannot cite {typed}: there is no such text file", "give a path such as src/app.py:10-20")

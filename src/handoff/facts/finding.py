@@ -5,7 +5,7 @@ from typing import NamedTuple
 from handoff.formats.fact_line import Cited
 
 INTACT, REFORMATTED, EDITED, GONE = "intact", "reformatted", "edited", "gone"
-UNCHECKED = "unchecked"  # the file is there, but too large or not readable
+UNCHECKED = "unchecked"  # the file exists, but is too large, unreadable, or not fetched by a partial clone
 ELSEWHERE = "elsewhere"  # the code is on another branch, which shares the memory
 
 

@@ -13,12 +13,11 @@ from handoff.formats.fact_line import Cited, places_suffix
 from handoff.memory.memory import Memory
 from handoff.memory.work_tree import dirty_work
 from handoff.repo.files import stamp_of
-from handoff.repo.git import OR_MISSING, literal
+from handoff.repo.git import literal
 from handoff.repo.memo import Memo
 from handoff.text import markdown
 
-_MOST_PATHS_ASKED_ABOUT = 1000  # a command line has a limit
-_MOST_PATHS_TRACED = 200
+_MOST_PATHS_TRACED = 200  # a command line has a limit
 UNCITED, CHANGED, EXPIRED, RETIRED = "uncited", "changed", "expired", "retired"  # or as its citations are found
 _MOST_VERSIONS = 12
 _EXPIRED_BEFORE = Memo("expired-before", int)
@@ -55,7 +54,7 @@ class Checked(NamedTuple):
         if self.status == ELSEWHERE:
             return f"cited code is on branch {next(found.branch for found in self.findings if found.branch)}"
         if self.status == UNCHECKED:
-            return "cited file is too large or not readable, so it cannot be checked"
+            return "cited file is too large, unreadable or not fetched, so it cannot be checked"
         return {INTACT: "cited code unchanged", GONE: "cited code is gone"}.get(self.status, self.status)
 
     @property
@@ -90,7 +89,6 @@ class Checked(NamedTuple):
 
 def check_facts(memory: Memory, facts: list[Fact], at: datetime | None = None) -> list[Checked]:
     """Return the facts with their status, best first. They expire as of now, or as of `at`."""
-    facts = _without_unreadable_citations(memory, facts)
     in_force = [fact for fact in facts if not fact.retired]
     citations = list(dict.fromkeys(cited for fact in in_force for cited in fact.citations))
     findings = dict(zip(citations, _findings(memory, citations), strict=True))
@@ -116,21 +114,6 @@ def _expired(memory: Memory, facts: list[Fact], findings: dict[Cited, Finding], 
     failing = [cited for fact in old for cited in fact.citations if findings[cited].fails]
     long_failing = _failing_since(memory, failing, findings, int(now.timestamp()) - days * DAY)
     return {fact for fact in old if not fact.citations or not long_failing.isdisjoint(fact.citations)}
-
-
-def _without_unreadable_citations(memory: Memory, facts: list[Fact]) -> list[Fact]:
-    """Treat a fact as uncited where a sparse, partial clone has not fetched its file. The code is not gone."""
-    git = memory.repo.git
-    paths = sorted({cited.path for fact in facts for cited in fact.citations})
-    left_out = git.left_out_by_sparse_checkout(paths[:_MOST_PATHS_ASKED_ABOUT])
-    absent = {path for path in left_out if not git.run("cat-file", "-e", f":{path}", ok=OR_MISSING).is_yes}
-
-    def readable(fact: Fact) -> Fact:
-        if any(cited.path in absent for cited in fact.citations):
-            return fact._replace(citations=(), confirmed=memory.repo.now.timestamp())
-        return fact
-
-    return [readable(fact) for fact in facts]
 
 
 def _status(findings: list[Finding]) -> str:
@@ -191,7 +174,7 @@ def _failing_since(memory: Memory, citations: list[Cited], findings: dict[Cited,
         left = citations
         for commit in dict.fromkeys([oldest, git.status.head, *touching]):
             found = locate.locate_all(trees.Tree(memory, commit), left)
-            left = [cited for cited, then in zip(left, found, strict=True) if then.verdict != INTACT]
+            left = [cited for cited, then in zip(left, found, strict=True) if then.fails]
         return left
 
     key = repr((oldest, git.status.head, citations))

@@ -1,6 +1,5 @@
 """The files that citations are checked against: the work tree's, or a commit's."""
 
-import errno
 import os
 import re
 from collections.abc import Collection, Iterable
@@ -10,7 +9,6 @@ from handoff.facts.anchors import CodeFile
 from handoff.memory.layout import memory_files
 from handoff.memory.memory import Memory
 from handoff.repo import files
-from handoff.repo.files import decode
 from handoff.repo.git import OR_MISSING, OR_NO, literal
 
 _LARGEST_CITED = 4 * files.MEGABYTE
@@ -61,7 +59,7 @@ class Tree:
         return self._files[path]
 
     def is_unreadable(self, path: str) -> bool:
-        """Return whether a file is there, but says nothing about its code: it is too large, or closed to us."""
+        """Return whether a file exists, but says nothing of its code: it is too large, closed to us or unfetched."""
         return self.file(path) is None and path in self._unreadable
 
     def is_too_large_to_cite(self, path: str) -> bool:
@@ -69,17 +67,30 @@ class Tree:
         return not self._commit and os.path.isfile(file) and os.path.getsize(file) > _LARGEST_CITED
 
     def _read(self, name: str) -> bytes | None:
+        """Return a file's bytes, or None if there is no such file. Raise OSError if it cannot be read."""
         git = self._memory.repo.git
         if self._commit:
-            return git.file_at(self._commit, name)
+            return self._read_from_git(name)
         path = self._memory.repo.root / name
         if not os.path.lexists(path) and git.left_out_by_sparse_checkout([name]):
-            return git.file_at("", name)
+            return self._read_from_git(name)
         if not path.is_file():
             return None
         if path.stat().st_size > _LARGEST_CHECKED:
-            raise OSError(errno.EFBIG, os.strerror(errno.EFBIG), name)
+            raise OSError(f"{name} is too large")
         return path.read_bytes()
+
+    def _read_from_git(self, name: str) -> bytes | None:
+        git = self._memory.repo.git
+        content = git.file_at(self._commit, name)
+        if content is None and (not self._commit or self._may_be_in_commit(name)):
+            raise OSError(f"a partial clone has not fetched {name}")
+        return content
+
+    def _may_be_in_commit(self, name: str) -> bool:
+        """A clone without trees cannot even tell."""
+        listed = self._memory.repo.git.run("ls-tree", self._commit, "--", *literal([name]), ok=OR_MISSING)
+        return not listed.is_yes or " blob " in listed.text
 
     def holding(self, words: set[str], vanished: Collection[str] = ()) -> list[str]:
         """Return the files that may hold one of these words. Our own two quote code, and are left out.
@@ -91,11 +102,11 @@ class Tree:
         is_memory = memory_files(self._memory.repo)
         paths = self._grep(words) if self._memory.repo.git.exists else self._walk()
         paths = [path for path in paths if not is_memory(path)]
-        paths = [path for path in paths if not self.is_too_large_to_cite(path) or self._may_succeed(path, vanished)]
+        paths = [path for path in paths if not self.is_too_large_to_cite(path) or self._may_replace(path, vanished)]
         self.prepare(paths)
         return paths
 
-    def _may_succeed(self, path: str, vanished: Collection[str]) -> bool:
+    def _may_replace(self, path: str, vanished: Collection[str]) -> bool:
         return any(not self._stood_beside(path, old) for old in vanished)
 
     def _stood_beside(self, path: str, old: str) -> bool:
@@ -114,7 +125,9 @@ class Tree:
         options = ["-I", "-l", "-z", "-F", "--no-recurse-submodules"]
         for pattern in patterns:
             options += ["-e", pattern]
-        found = self._memory.repo.git.run("grep", *options, self._commit or "--untracked", ok=OR_NO).fields
+        # A partial clone cannot search a commit whose files it has not all fetched.
+        ok = OR_MISSING if self._commit else OR_NO
+        found = self._memory.repo.git.run("grep", *options, self._commit or "--untracked", ok=ok).fields
         return [path.removeprefix(f"{self._commit}:") for path in found]
 
     def _walk(self) -> list[str]:
@@ -129,5 +142,5 @@ class Tree:
 
 def _as_code_file(raw: bytes) -> CodeFile | None:
     # Latin-1 reads any bytes, and a citation only needs to read them the same way each time.
-    text = decode(raw, "", "latin-1", is_markdown=False).text
+    text = files.decode(raw, "", "latin-1", is_markdown=False).text
     return None if "\0" in text else CodeFile(text)
