@@ -319,3 +319,30 @@ def test_a_reviewer_at_the_root_sees_what_a_branch_does_in_each_package(mono):
     assert f"In `{WEB}`:\n- Fact {old}, retired" in report
     listed = mono.json("facts", "--diff", "main")
     assert {fact["package"]: fact["changes"] for fact in listed} == {API: ["added", "pinned"], WEB: ["retired"]}
+
+
+@pytest.mark.parametrize("by_hand", [False, True])
+@pytest.mark.parametrize("place", [".", "src/", "./src", f"{WEB}/src/"])
+def test_the_place_of_a_packages_guard_is_in_that_package(mono, place, by_hand):
+    paths = [f"{WEB}/src/a.js", f"{API}/src/a.js", "src/a.js"]
+    mono.commit("Old lines", dict.fromkeys(paths, "eval(old)\n"))
+    if by_hand:
+        entry = f"\n## 2026-02-28 Leaks\n\n### Dead ends\n\n- It leaks. Guard: `eval(` in `{place}`\n\n## "
+        mono.write(f"{WEB}/WORKLOG.md", mono.read(f"{WEB}/WORKLOG.md").replace("\n## ", entry, 1))
+    else:
+        assert "not there" not in mono.run("note", "It leaks.", "--guard", f"eval( in {place}", cwd=WEB).err
+    mono.commit("Guard")
+    content = "eval(old)\neval(new)\n"
+    edits = [{"file_path": str(mono.path / path), "content": content} for path in paths]
+    refused = [bool(Visit(mono, session=f"s{number}").refusal("Write", edit)) for number, edit in enumerate(edits)]
+    assert refused == [True, False, False]
+    mono.commit("New lines", dict.fromkeys(paths, content))
+    (problem,) = mono.json("check", code=1)["problems"]
+    assert problem.startswith(f"{WEB}/src/a.js:2 breaks")
+
+
+def test_a_packages_guard_for_a_place_that_only_the_root_has_is_remarked_on(mono):
+    mono.commit("Shared", {"shared/a.js": "x\n"})
+    said = mono.run("note", "It leaks.", "--guard", "eval( in shared/", cwd=WEB).err
+    assert f"{WEB}/shared" in said and "the root's log" in said
+    assert f"{WEB}/shared" in mono.run("check").err

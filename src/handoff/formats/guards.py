@@ -38,7 +38,7 @@ def _fault_of_text(guard: Guard) -> str:
     if "*" in place or "?" in place:
         return "has a pattern for its place; name one file or folder, or `.` for all"
     if place.startswith(("/", "~")) or place[1:3] == ":/" or place.split("/")[0] == "..":
-        return "has a place outside the repository; give a path from its root"
+        return "has a place that leads outside; give a path from the folder of its log"
     return ""
 
 
@@ -69,6 +69,13 @@ def telltales_of(guard: Guard) -> list[str]:
 
 def place_of(guard: Guard) -> str:
     return posixpath.normpath(guard.path.replace("\\", "/"))
+
+
+def from_root(guard: Guard, package: str) -> Guard:
+    """Return a guard of a package's log with its place from the root. That place is always in the package."""
+    if not package or not guard.path or f"{place_of(guard)}/".startswith(f"{package}/"):
+        return guard
+    return guard._replace(path=posixpath.normpath(f"{package}/{place_of(guard)}"))
 
 
 def covers(guard: Guard, path: str) -> bool:

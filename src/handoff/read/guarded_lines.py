@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from handoff.formats.clauses import Guard, clauses_of
 from handoff.formats.entry import commit_in_byline
-from handoff.formats.guards import ALLOW_MARK, breaches_in, covers, place_of
+from handoff.formats.guards import ALLOW_MARK, breaches_in, covers, from_root, place_of
 from handoff.formats.item import Item
 from handoff.formats.metadata import ID_MARK
 from handoff.memory.memory import Memory
-from handoff.read.guards import LessonGuard, guards_in_force
+from handoff.read.guards import LessonGuard, guards_in_force, missing_place
 from handoff.repo.git import OR_MISSING, OR_NO, PLAIN_DIFF, Git, literal
 from handoff.repo.packages import ROOT
 from handoff.text import markdown
@@ -38,30 +38,39 @@ class _Line(NamedTuple):
 
 
 def find_breaches(memory: Memory) -> Breaches:
-    git, found = memory.repo.git, Breaches([], [])
+    found = Breaches([], [])
     on_text = [guarded for guarded in guards_in_force(memory.repo, memory.of(ROOT).layout) if guarded.guard.path]
-    if on_text and not git.exists:
+    if not on_text:
+        return found
+    if not memory.repo.git.exists:
         found.remarks.append("without git, the guards on text in files are not checked")
-    suspects = _search(memory, [guarded.guard for guarded in on_text]) if on_text else []
+    suspects = _search(memory, [guarded.guard for guarded in on_text])
     for guarded in on_text:
-        guard, name = guarded.guard, f"the guard {guarded.guard.label} [{guarded.lesson.id}]"
-        lines = _breaking(guard, suspects)
-        if not lines:
-            continue
-        start = _start_of(memory.of(guarded.lesson.package), guarded)
-        earlier = _breaking(guard, _search(memory, [guard], start)) if start else []
-        added = list(_added_since(git, start, lines, earlier))
-        found.problems.extend(
-            f"{line.path}:{line.number} breaks {name}: {clip(guarded.reason, _REASON_BYTES).rstrip('.')}; "
-            f"change the line, or mark it `{ALLOW_MARK}`"
-            for line in sorted(added)
-        )
-        if start in git.shallow_commits and len(added) < len(lines):
-            found.remarks.append(
-                f"this clone is shallow, so it cannot tell whether {count(len(lines) - len(added), 'line')} "
-                f"came before {name} or after it; run `git fetch --unshallow`"
-            )
+        guard, lesson = guarded
+        if lines := _breaking(guard, suspects):
+            _add_breaches(found, memory, guarded, lines)
+        # Whoever typed it by hand may have meant a folder of the root, and has not been told.
+        elif lesson.package and (missing := missing_place(memory.repo, guard, lesson.package)):
+            found.remarks.append(f"{lesson.id} {missing}")
     return found
+
+
+def _add_breaches(found: Breaches, memory: Memory, guarded: LessonGuard, lines: list[_Line]) -> None:
+    """Add a problem for each of these lines that came after the guard."""
+    git, guard = memory.repo.git, guarded.guard
+    start = _start_of(memory.of(guarded.lesson.package), guarded)
+    earlier = _breaking(guard, _search(memory, [guard], start)) if start else []
+    added = sorted(_added_since(git, start, lines, earlier))
+    name, reason = f"the guard {guard.label} [{guarded.lesson.id}]", clip(guarded.reason, _REASON_BYTES).rstrip(".")
+    found.problems.extend(
+        f"{line.path}:{line.number} breaks {name}: {reason}; change the line, or mark it `{ALLOW_MARK}`"
+        for line in added
+    )
+    if start in git.shallow_commits and len(added) < len(lines):
+        found.remarks.append(
+            f"this clone is shallow, so it cannot tell whether {count(len(lines) - len(added), 'line')} "
+            f"came before {name} or after it; run `git fetch --unshallow`"
+        )
 
 
 def _search(memory: Memory, guards: list[Guard], commit: str = "") -> list[_Line]:
@@ -91,7 +100,8 @@ def _added_since(git: Git, start: str, lines: list[_Line], earlier: list[_Line])
     for content, equal in _by_content(lines).items():
         if (excess := len(equal) - len(before[content])) > 0:
             paths = {line.path for line in before[content]}
-            yield from sorted(equal, key=lambda line: line.path not in paths or _is_in_diff(git, start, line))[-excess:]
+            old_first = sorted(equal, key=lambda line: line.path not in paths or _is_in_diff(git, start, line))
+            yield from old_first[-excess:]
 
 
 def _by_content(lines: list[_Line]) -> defaultdict[str, list[_Line]]:
@@ -113,7 +123,9 @@ def _start_of(memory: Memory, guarded: LessonGuard) -> str:
     head = git.run("rev-parse", "-q", "--verify", "HEAD", ok=OR_NO).text
     if head and (not memory.layout.is_tracked or git.ignored(memory.layout.git_names[-1:])):
         return _head_when_written(memory, guarded.lesson)
-    return _first_commit_with(memory, guarded, head) if head and _has_guard(memory, guarded, head) else head
+    if head and _has_guard(memory, guarded, head):
+        return _first_commit_with(memory, guarded, head)
+    return head
 
 
 def _head_when_written(memory: Memory, lesson: Item) -> str:
@@ -146,4 +158,5 @@ def _has_guard(memory: Memory, guarded: LessonGuard, commit: str) -> bool:
     # A formatter may have wrapped the clause, so each paragraph or bullet is read as one line.
     blocks = re.split(r"\n(?=\s*\n|\s*[-*+#|]|\s*\d+[.)] )", markdown.unescape(answer.text))
     texts = (one_line(block).partition(" <!-- handoff ")[0] for block in blocks)
-    return mark in answer.text and any(guarded.guard in clauses_of(f"- {text}").guards for text in texts)
+    guards = (guard for text in texts for guard in clauses_of(f"- {text}").guards)
+    return mark in answer.text and any(from_root(guard, memory.package) == guarded.guard for guard in guards)

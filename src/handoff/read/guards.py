@@ -1,23 +1,25 @@
 """The guards that are in force."""
 
+import os
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from handoff.formats.clauses import Guard, clauses_of
-from handoff.formats.guards import guards_of
+from handoff.formats.guards import from_root, guards_of, place_of
 from handoff.formats.item import FACT, Item
 from handoff.memory.current_index import read_index
 from handoff.memory.index import GUARD, PIECE_BYTES, Index
 from handoff.memory.layout import Layout
 from handoff.repo.repo import Repo
 from handoff.text.ids import digest
+from handoff.text.strings import clip
 
 _VALUES_A_QUERY = 500
 _ALL = -1
 
 
 class LessonGuard(NamedTuple):
-    guard: Guard
+    guard: Guard  # with its place from the root
     lesson: Item
 
     @property
@@ -47,10 +49,21 @@ def guards_in_force(
         }
         standing = [item for item in items if not _is_retired(index, item, items)]
         standing.sort(key=lambda item: (item.age, item.row), reverse=True)
-        found = (LessonGuard(guard, item) for item in standing for guard in guards_of(item))
-        return list({guard.key: guard for guard in found}.values())
+        found = (LessonGuard(from_root(guard, item.package), item) for item in standing for guard in guards_of(item))
+        return list({guarded.key: guarded for guarded in found}.values())
 
     return read_index(repo, layout, read, PIECE_BYTES, only_guards=True, files=files)
+
+
+def missing_place(repo: Repo, guard: Guard, package: str) -> str:
+    """Return what to say of a guard whose place does not exist, or nothing."""
+    place = place_of(from_root(guard, package))
+    if not guard.path or os.path.lexists(repo.root / place):
+        return ""
+    rule = "a place is a path from the root"
+    if package:
+        rule = f"a guard for files outside {package} belongs in the root's log"
+    return f"guards {clip(place, 120)}, which is not there yet; {rule}"
 
 
 def _is_retired(index: Index, item: Item, others: set[Item]) -> bool:

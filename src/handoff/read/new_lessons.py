@@ -1,15 +1,15 @@
 """What the writer of a lesson is told: which older one it may contradict, and a slip in an id or a guard."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 
 from handoff.formats.clauses import clauses_of, guards_in
-from handoff.formats.guards import fault_of, place_of
+from handoff.formats.guards import fault_of
 from handoff.formats.item import FACT, NAMES, Item
 from handoff.memory.index import PIECE_BYTES, Index
 from handoff.memory.lookup import Lesson
 from handoff.memory.memory import Memory
+from handoff.read.guards import missing_place
 from handoff.read.match import Matcher
 from handoff.text.strings import clip
 
@@ -19,7 +19,8 @@ _MOST_REMARKS = 3
 
 def remarks_on(memory: Memory, lessons: Sequence[Lesson]) -> list[str]:
     """Return what there is to say of the lessons that a write has just stored."""
-
+    if not lessons:
+        return []
     faulty = [remark for lesson in lessons for remark in _slips_in_guards(memory, lesson)]
 
     def read(index: Index) -> list[str]:
@@ -27,7 +28,7 @@ def remarks_on(memory: Memory, lessons: Sequence[Lesson]) -> list[str]:
         unknown = [remark for item in items for remark in _slips_in_ids(index, item)]
         return unknown + faulty + _contradictions(index.of(memory.repo.packages.above(memory.package)), items)
 
-    return memory.reopened().read_index(read, PIECE_BYTES) if lessons else []
+    return memory.reopened().read_index(read, PIECE_BYTES)
 
 
 def _slips_in_guards(memory: Memory, lesson: Lesson) -> Iterator[str]:
@@ -39,8 +40,8 @@ def _slips_in_guards(memory: Memory, lesson: Lesson) -> Iterator[str]:
     for guard in clauses.guards:
         if fault := fault_of(guard):
             yield f"{kept} {clip(guard.label, 120)} refuses nothing, as it {fault}"
-        elif guard.path and not os.path.lexists(memory.repo.root / place_of(guard)):
-            yield f"{lesson.id} guards {clip(guard.path, 120)}, which is not there yet; a place is a path from the root"
+        elif missing := missing_place(memory.repo, guard, memory.package):
+            yield f"{lesson.id} {missing}"
 
 
 def _slips_in_ids(index: Index, item: Item) -> list[str]:
