@@ -26,6 +26,16 @@ os.access = lambda path, mode: access(path, mode) and not (mode & os.W_OK and is
 sys.dont_write_bytecode = True
 sys.addaudithook(refuse_writes)
 """
+LEFT_BY_0_2 = """## 2026-02-28 09:00 +00:00 — Sandboxed
+
+<!-- handoff id=g3a3p01a kind=end said=zya9v0 w.order=1772269200 w.last=g3a3p01a -->
+
+Branch: `master`
+
+### Next
+
+- Task
+"""
 
 
 class Sandboxed(Replay):
@@ -73,6 +83,23 @@ def test_the_next_hook_stores_what_was_written(bare, mode):
     assert (repo.titles(), sorted(repo.tasks())) == (["Sandboxed", "Plan"], ["Second", "Third"])
     briefing = Replay(repo, "codex", "s2").begin()[0]
     assert [briefing.count(text) for text in ("deadlocks", "in cents", "Unrecorded")] == [1, 1, 0]
+
+
+def test_a_private_entry_that_0_2_left_waiting_is_stored(bare):
+    repo = wired(bare, "--local")
+    repo.write(".handoff/worklog.d/2026-02-28-090000-g3a3p01a.md", LEFT_BY_0_2)
+    Replay(repo, "codex").begin()
+    assert "Sandboxed" in repo.read(".git/handoff/WORKLOG.md")
+    assert not (repo.path / ".handoff/worklog.d").exists()
+
+
+def test_a_private_entry_is_held_back_in_the_same_way_where_only_gits_folder_is_forbidden(bare):
+    repo = wired(bare, "--local")
+    (repo.path / ".git/handoff").chmod(0o555)
+    assert "the next hook stores this" in repo.run("end", "Sandboxed").err
+    assert "a sandbox" in repo.run("collect", code=2).err
+    (repo.path / ".git/handoff").chmod(0o755)
+    assert "entries wait in" in repo.run("doctor", code=None).out
 
 
 def test_task_numbers_are_those_of_the_briefing(bare):

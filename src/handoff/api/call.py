@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from handoff.errors import HandoffError
 from handoff.formats.conflicts import conflict_warning
-from handoff.memory.layout import find_layout, outbox_to_fetch
+from handoff.memory.layout import find_layout, folders_to_fetch_from
 from handoff.memory.memory import Memory, open_memory
 from handoff.repo.repo import Repo
 
@@ -53,7 +53,7 @@ def memory_for(call: Call, store_pending: bool = True) -> Memory:
     if not call.folder.exists():
         raise HandoffError(f"there is no folder {call.folder}", "check the path")
     memory = open_memory(call.folder)
-    if not (store_pending and (memory.layout.has_writes_to_store or outbox_to_fetch(memory.repo))):
+    if not (store_pending and folders_to_fetch_from(memory.repo)):
         return memory
     from handoff.write.collect import with_sandboxed_writes_stored  # a reader otherwise needs nothing of `write`
 

@@ -6,7 +6,7 @@ from handoff.errors import HandoffError
 from handoff.hooks.agents.agent import Agent
 from handoff.hooks.call import HookCall
 from handoff.hooks.entry import logging_errors
-from handoff.memory.layout import Layout, find_layout, outbox_to_fetch
+from handoff.memory.layout import find_layout, folders_to_fetch_from
 from handoff.repo.repo import Repo
 from handoff.sessions import registry
 from handoff.sessions.events import (
@@ -45,10 +45,10 @@ def serve(repo: Repo, agent: Agent, event: Event) -> Reply:
     """Tell the session of an event, and return what the agent is to be told."""
     if event.name not in _HANDLERS:
         raise HandoffError(f"there is no event {event.name!r}", "run `handoff init`")
-    layout = find_layout(repo)
+    find_layout(repo)  # a broken config ends the hook here
     with logging_errors(f"{agent.name} {event.name}") as places:  # the event is served all the same
         places.append(repo.root)
-        _relay(repo, layout, event)
+        _relay(repo, event)
     session = _find_session(repo, agent, event)
     if session is None and event.name == BEFORE:
         # Guards hold also for a subagent that nothing but its unknown id gives away.
@@ -81,14 +81,14 @@ def _find_session(repo: Repo, agent: Agent, event: Event) -> Session | None:
     return renewed(earlier, caller, repo.now)
 
 
-def _relay(repo: Repo, layout: Layout, event: Event) -> None:
+def _relay(repo: Repo, event: Event) -> None:
     """Hooks run outside an agent's sandbox, so they can store what its commands had to leave waiting."""
     # A sandbox allows the folder where the agent started, and the temporary one.
     if event.name in (START, PROMPT) and repo.folder != repo.root:
-        repo.state.open_outbox()
-    if (outbox := repo.state.outbox()) and not repo.state.is_relayed:
-        registry.fetch_from(repo, outbox.parent)
-    if layout.has_writes_to_store or outbox_to_fetch(repo):
+        repo.state.open_relay()
+    if (relay := repo.state.relay()) and not repo.state.is_relayed:
+        registry.fetch_from(repo, relay)
+    if folders_to_fetch_from(repo):
         from handoff.memory.memory import Memory
         from handoff.write.collect import with_sandboxed_writes_stored
 

@@ -20,7 +20,7 @@ from handoff.install.ignore_files import PendingExceptionPart
 from handoff.install.parts import Part, Plan
 from handoff.install.wiring import wired_agents
 from handoff.memory.ignore_rules import rule_hiding_pending
-from handoff.memory.layout import outbox_to_fetch
+from handoff.memory.layout import folders_to_fetch_from
 from handoff.memory.memory import Memory
 from handoff.repo import opt_in
 from handoff.repo.config import CONFIG_NAME
@@ -98,9 +98,9 @@ def _surroundings(memory: Memory) -> Iterator[Diagnosis]:
         yield Diagnosis(NOTE, "team", teams.SUGGESTION)
     if memory.repo.git.setting("handoff.guards").lower() in OFF:
         yield Diagnosis(NOTE, "guards", "refuse nothing here", fix="run `git config handoff.guards true`")
-    if outbox := outbox_to_fetch(memory.repo):
+    for folder in folders_to_fetch_from(memory.repo):
         fix = "run `handoff log` on the branch that they were written on"
-        yield Diagnosis(NOTE, "sandbox", f"entries wait in {outbox}, which is temporary", fix)
+        yield Diagnosis(NOTE, "sandbox", f"entries wait in {folder}, which may not last", fix)
     if os.environ.get("HANDOFF_HOOKS"):
         yield Diagnosis(NOTE, "HANDOFF_HOOKS", "is set here; `off` silences every hook")
 

@@ -39,7 +39,7 @@ def deciding_rule(git: Git, name: str) -> Rule | None:
 
 def rule_hiding_pending(git: Git, layout: Layout) -> Rule | None:
     """Return the rule that keeps new pending entries from being committed. `*.d`, usual in C and C++, is one."""
-    if not layout.is_tracked or not layout.writes_pending:
+    if not layout.uses_pull_requests:
         return None
     rule = deciding_rule(git, posixpath.join(layout.pending.git_name, ENTRY_FILES.replace("?", "0")))
     return None if rule is None or rule.is_exception else rule

@@ -37,13 +37,13 @@ class Layout(NamedTuple):
     log: Place
     pending: Place  # the folder where entries wait to be collected; its own name is never resolved
     is_tracked: bool = True  # each branch has its own version; otherwise all branches and worktrees share one
-    writes_pending: bool = False  # for pull requests, and where a sandbox forbids writing the two files
+    uses_pull_requests: bool = False
     package: str = ROOT
-    outbox: Path | None = None  # where pending files go if a sandbox forbids even their folder
+    outbox: Path | None = None  # where entries wait if a sandbox keeps this command from the two files
 
     @property
     def leaves_pending(self) -> bool:
-        return self.writes_pending or self.outbox is not None
+        return self.uses_pull_requests or self.outbox is not None
 
     @property
     def may_have_pending(self) -> bool:
@@ -66,11 +66,6 @@ class Layout(NamedTuple):
     def ignore_file(self) -> str:
         """The ignore file beside the pending folder, which has the last word on it."""
         return posixpath.join(posixpath.dirname(self.pending.git_name), ".gitignore")
-
-    @property
-    def has_writes_to_store(self) -> bool:
-        """Whether a sandbox has left entries pending that could now go into the two files."""
-        return not self.is_tracked and not self.writes_pending and self.pending.path.exists()
 
     def named_by_whole_paths(self) -> "Layout":
         handoff, log, pending = (place._replace(name=str(place.path)) for place in self.places)
@@ -108,19 +103,35 @@ def layout_of(repo: Repo, package: str) -> Layout:
 
 def _work_out_layout(repo: Repo, package: str) -> Layout:
     layout = _root_layout(repo) if package == ROOT else _package_layout(repo, package)
-    if repo.outbox and is_behind_sandbox(layout.log.path.parent):
-        return layout._replace(outbox=outbox_of(repo.outbox, package))
+    if _is_out_of_reach(repo, layout):
+        return layout._replace(outbox=outbox_in(repo.state.folder, package))
     return layout
 
 
-def outbox_of(outbox: Path, package: str) -> Path:
-    return outbox / state_name(PENDING_NAME, package)
+def _is_out_of_reach(repo: Repo, layout: Layout) -> bool:
+    """Return whether a sandbox forbids the two files. It may forbid git's folder, or all but a subfolder."""
+    folder = layout.log.path.parent
+    if layout.is_tracked:
+        return _uses_relay(repo) and is_behind_sandbox(folder)
+    return folder.is_dir() and not may_write_in(folder)
 
 
-def outbox_to_fetch(repo: Repo) -> Path | None:
-    """Return the outbox if entries wait there, and this command is outside the sandbox."""
-    outbox = repo.state.outbox()
-    return outbox if outbox and not repo.state.is_relayed and any(outbox.glob("*/*")) else None
+def _uses_relay(repo: Repo) -> bool:
+    return is_behind_sandbox(repo.root) and repo.state.is_relayed
+
+
+def outbox_in(state_folder: Path, package: str) -> Path:
+    return state_folder / state_name(PENDING_NAME, package)
+
+
+def folders_to_fetch_from(repo: Repo) -> list[Path]:
+    """Return the state folders that have an outbox, unless a sandbox holds this command back too."""
+    if repo.state.is_relayed or layout_of(repo, ROOT).outbox:
+        return []
+    folders = [repo.state.folder] if repo.private_folder else []
+    if relay := repo.state.relay():
+        folders.append(relay)
+    return [folder for folder in folders if any(name.endswith(PENDING_NAME) for name in os.listdir(folder))]
 
 
 def _package_layout(repo: Repo, package: str) -> Layout:
@@ -131,7 +142,7 @@ def _package_layout(repo: Repo, package: str) -> Layout:
         # Through a link, two memories could share a file, or one could lie outside the repository.
         if Path(os.path.realpath(place.path)) != place.path:
             raise HandoffError(f"{place.name} is a link, or lies behind one", "give the package real files of its own")
-    layout = Layout(handoff, log, pending, writes_pending=root.writes_pending, package=package)
+    layout = Layout(handoff, log, pending, uses_pull_requests=root.uses_pull_requests, package=package)
     if not set(layout.all_git_names).isdisjoint(root.all_git_names):
         hint = f"move those, or leave it out of the packages in {CONFIG_NAME}"
         raise HandoffError(f"{package} cannot be a package, as the root's memory has files there", hint)
@@ -144,7 +155,7 @@ def _root_layout(repo: Repo) -> Layout:
     log = _place(repo, repo.config.worklog)
     beside = posixpath.join(posixpath.dirname(log.git_name), PENDING_NAME)
     pending = Place(log.path.with_name(PENDING_NAME), beside, beside)
-    layout = Layout(_place(repo, repo.config.handoff), log, pending, writes_pending=repo.config.pull_requests)
+    layout = Layout(_place(repo, repo.config.handoff), log, pending, uses_pull_requests=repo.config.pull_requests)
     names = {place.path.name.upper() for place in layout.both}
     if layout.handoff.path == layout.log.path or names & {name.upper() for name in INSTRUCTION_NAMES}:
         raise HandoffError(
@@ -159,9 +170,8 @@ def _private_layout(repo: Repo, folder: Path) -> Layout:
     return Layout(
         Place(folder / HANDOFF_NAME, f"{shown}/{HANDOFF_NAME}"),
         Place(folder / WORKLOG_NAME, f"{shown}/{WORKLOG_NAME}"),
-        Place(repo.state.folder / PENDING_NAME, f"{STATE_NAME}/{PENDING_NAME}"),
+        Place(outbox_in(repo.state.folder, ROOT), f"{STATE_NAME}/{PENDING_NAME}"),
         is_tracked=False,
-        writes_pending=folder.is_dir() and not may_write_in(folder),
     )
 
 
@@ -230,7 +240,8 @@ def _stamp(log: str, pending: str, stamp: str | None = None) -> str:
 
 
 def _how_logs_are_read(repo: Repo) -> str:
-    waiting = "".join(map(stamp_of, sorted(repo.outbox.glob("*/*")))) if repo.outbox else ""
+    in_outboxes = repo.state.folder.glob(f"*{PENDING_NAME}/*") if _uses_relay(repo) else []
+    waiting = "".join(map(stamp_of, sorted(in_outboxes)))
     # What a revert takes out of the log is salvaged only once it is committed.
     return waiting + repo.config.encoding + ("reverting" if (repo.git.directory / "REVERT_HEAD").exists() else "")
 

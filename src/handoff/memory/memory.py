@@ -73,7 +73,7 @@ class Memory:
         """Keep other writers out: those of this worktree, and of all that share the files."""
         with ExitStack() as locks:
             locks.enter_context(locked(self.repo.state.path(LOCK_NAME), patience))
-            if self.layout.shared_folder and not self.layout.writes_pending:
+            if self.layout.shared_folder and not self.layout.outbox:
                 locks.enter_context(locked(self.layout.shared_folder / LOCK_NAME, patience))
             yield
 

@@ -96,11 +96,6 @@ class Repo:
         return state_places.in_work_tree(self.git)
 
     @cached_property
-    def outbox(self) -> Path | None:
-        """Where entries wait for a hook, if a sandbox keeps this command from the root."""
-        return self.state.outbox() if files.is_behind_sandbox(self.root) and self.state.is_relayed else None
-
-    @cached_property
     def private_state(self) -> StateFolder:
         """For text that must not rest in the work tree."""
         return state_places.outside_work_tree(self.git)

@@ -15,7 +15,7 @@ from handoff.repo import files
 from handoff.repo.typed_json import from_json
 from handoff.text.ids import digest
 
-_OUTBOX = "outbox"  # a folder in the stand-in, and in `home` the note of where that is
+_RELAY = "relay"  # a mark in the stand-in, and in `home` the note of where that is
 T = TypeVar("T")
 
 
@@ -57,28 +57,28 @@ class StateFolder:
             raise HandoffError(f"neither {self.home} nor {folder} can be used", f"remove {self.home}")
         return folder
 
-    def open_outbox(self) -> None:
+    def open_relay(self) -> None:
         """Tell commands that cannot write `home` that a hook will fetch what they leave in the stand-in."""
-        if self.folder == self.home and not self.outbox():
-            outbox = self.stand_in() / _OUTBOX
-            outbox.mkdir(exist_ok=True)
-            self.save(_OUTBOX, str(outbox))
+        if self.folder == self.home and not self.relay():
+            (self.stand_in() / _RELAY).touch()
+            self.save(_RELAY, str(self.stand_in()))
 
-    def outbox(self) -> Path | None:
-        """Return the folder that a hook has opened, if it is still there and may be written."""
-        note = self.home / _OUTBOX
+    def relay(self) -> Path | None:
+        """Return the stand-in that hooks fetch from, if it is still there and may be written."""
+        note = self.home / _RELAY
         noted = _load(note, str) if note.is_file() and not note.is_symlink() else None
         if not noted:
             return None
-        outbox = Path(noted)
-        is_usable = _is_own_folder(outbox.parent) and _is_own_folder(outbox) and files.is_writable(outbox)
-        return outbox if is_usable and self._may_read_home else None
+        relay = Path(noted)
+        # A sandbox may have a temporary folder of its own at the same path. That one lacks the mark.
+        is_usable = _is_own_folder(relay) and (relay / _RELAY).exists() and files.is_writable(relay)
+        return relay if is_usable and self._may_read_home else None
 
     @cached_property
     def is_relayed(self) -> bool:
-        """Whether files go into a stand-in that hooks fetch from. A sandbox may have a temporary folder of its own."""
-        outbox = self.outbox()
-        return outbox is not None and outbox.parent == self.folder
+        """Whether this command's files go into the stand-in that hooks fetch from."""
+        relay = self.relay()
+        return relay is not None and relay == self.folder
 
     def path(self, name: str) -> Path:
         """Return a place for a file, cleared of any link or folder that stands there."""

@@ -23,7 +23,7 @@ _UNTRACKED_AT = "untracked-at"
 _IGNORE_ALL = b"# The state of handoff in this worktree. It holds no prompt and no credential.\n*\n"
 _OUR_FILES = (
     r"(?:cache|session|shown|talk|ended|written|fired|staged|tmp|index|vectors|wired|package)-"
-    r"|(?:lock|sessions\.lock|last-end|origin|intent|outbox|allowed|untracked-at|moved-facts)$"
+    r"|(?:lock|sessions\.lock|last-end|origin|intent|relay|allowed|untracked-at|moved-facts)$"
     r"|(?:hook-errors|hints|refusals)\.log$"
 )
 _LEFT_BY_EARLIER_RELEASES = r"(?:cache|touched|session|index|vectors)-|(?:hints\.log|untracked-at)$"

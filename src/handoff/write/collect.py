@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from handoff.errors import HandoffError
 from handoff.facts.ledger import read_ledger
 from handoff.facts.status import live_lines
 from handoff.memory import pending_folder, storing
-from handoff.memory.layout import outbox_of, outbox_to_fetch
+from handoff.memory.layout import folders_to_fetch_from, outbox_in
 from handoff.memory.memory import Memory
 from handoff.repo.config import PENDING_NAME
 from handoff.repo.files import sandbox_error
@@ -63,23 +64,22 @@ def packages_to_collect(memory: Memory) -> list[str]:
 
 
 def with_sandboxed_writes_stored(memory: Memory) -> Memory:
-    """Store what a sandbox has left waiting, if that can be done now. Readers see pending entries either way."""
-    if outbox := outbox_to_fetch(memory.repo):
-        memory.read_each(memory.every_package, lambda each: _fetch(each, outbox_of(outbox, each.package), outbox))
-    if memory.layout.has_writes_to_store:
-        with suppress(HandoffError, OSError):
-            collect(memory.reopened(), patience=0)
+    """Store what a sandbox has left waiting, if that can be done now."""
+    for state_folder in folders_to_fetch_from(memory.repo):
+        memory.read_each(memory.every_package, partial(_fetch, state_folder))
     return memory.reopened()
 
 
-def _fetch(memory: Memory, waiting: Path, outbox: Path) -> None:
-    if not waiting.is_dir():
+def _fetch(state_folder: Path, memory: Memory) -> None:
+    outbox = outbox_in(state_folder, memory.package)
+    if not outbox.is_dir():
         return
-    # The first is the lock that commands in the sandbox take.
-    with locked(outbox.with_name(LOCK_NAME), _FETCH_SECONDS), memory.locked(_FETCH_SECONDS):
-        pending_folder.fetch(memory.repo, memory.layout, waiting)
-        with suppress(OSError):
-            waiting.rmdir()
-    if not memory.layout.writes_pending:
-        with suppress(HandoffError, OSError):
+    if outbox != memory.layout.pending.path:  # a private memory's pending folder is its outbox in the work tree
+        # The first is the lock that commands in the sandbox take.
+        with locked(state_folder / LOCK_NAME, _FETCH_SECONDS), memory.locked(_FETCH_SECONDS):
+            pending_folder.fetch(memory.repo, memory.layout, outbox)
+            with suppress(OSError):
+                outbox.rmdir()
+    if not memory.layout.uses_pull_requests:
+        with suppress(HandoffError, OSError):  # readers see the pending entries all the same
             collect(memory.reopened(), patience=_FETCH_SECONDS)

@@ -79,7 +79,7 @@ def restore(memory: Memory) -> list[str]:
 
 
 def _remark(memory: Memory, entry: Entry) -> str:
-    if memory.layout.writes_pending:
+    if memory.layout.uses_pull_requests:
         return (
             f'the file of the entry "{entry.title}" was deleted, perhaps by git, so what it taught is back: '
             f"`handoff show {entry.id}`. To keep a line out, delete that line and leave the file"
@@ -94,7 +94,7 @@ def _was_discarded(memory: Memory, entry: Entry) -> bool:
     """Return whether git took a missing entry, rather than a person, and has it nowhere else."""
     if _is_in_history(memory, entry):
         return False
-    if memory.layout.writes_pending:
+    if memory.layout.uses_pull_requests:
         # Git leaves no empty folder behind. Otherwise it and a person delete a file alike, and a lesson that comes
         # back unwanted costs less than one that is lost.
         folder = memory.layout.pending.path

@@ -70,9 +70,9 @@ def with_writer(
 
 def _refuse_if_shut_out(memory: Memory) -> None:
     """Raise if a write could only go to a temporary folder that nothing fetches from."""
-    layout = memory.layout
-    if not layout.outbox and is_behind_sandbox(layout.log.path.parent) and is_behind_sandbox(memory.repo.root):
-        raise sandbox_error(layout.log.name)
+    repo, log = memory.repo, memory.layout.log
+    if is_behind_sandbox(log.path.parent) and is_behind_sandbox(repo.root) and not repo.state.is_relayed:
+        raise sandbox_error(log.name)
 
 
 def _mend(memory: Memory) -> list[str]:
@@ -97,16 +97,14 @@ def _session_in(memory: Memory, caller: Caller) -> Session | None:
 
 
 def _risk_of_loss(memory: Memory) -> list[str]:
-    """Return a remark if a sandbox keeps an entry in the outbox, or in a linked worktree, which git may remove."""
-    if memory.layout.outbox:
-        return [f"a sandbox forbids writing {memory.layout.log.name} from here, so the next hook stores this"]
-    is_kept_here = memory.layout.writes_pending and not memory.layout.is_tracked
-    if not is_kept_here or not (memory.repo.root / ".git").is_file():
+    """Return a remark if a sandbox keeps an entry in the outbox."""
+    repo, layout = memory.repo, memory.layout
+    if not layout.outbox:
         return []
-    return [
-        "git's folder cannot be written from here, so this waits in the worktree until a hook or a command outside "
-        "the sandbox stores it; run `handoff status` here before you remove the worktree"
-    ]
+    remark = f"a sandbox forbids writing {layout.log.name} from here, so the next hook stores this"
+    if layout.outbox.is_relative_to(repo.root) and (repo.root / ".git").is_file():
+        remark += "; without hooks, run `handoff status` here, outside the sandbox, before you remove the worktree"
+    return [remark]
 
 
 def record_change(writer: Writer, change: Change, kind: Kind, ledger: Ledger | None, dry_run: bool = False) -> Stored:
