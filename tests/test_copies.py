@@ -82,7 +82,7 @@ def test_calls_that_run_side_by_side_are_each_served(repo):
 def test_copilots_two_forms_of_payload_are_one_event(repo):
     for call in calls_in(repo, (FIXTURES / "payloads/copilot.jsonl").read_text(encoding="utf-8")):
         repo.run("hook", call["hook"], call["event"], stdin=json.dumps(call["payload"]), at="2026-03-01T10:00:00Z")
-    tallies = json.loads(repo.read(".handoff/fired-copies").partition("\n")[2]).values()
+    tallies = json.loads(repo.read(".handoff/fired-copies")).values()
     assert len(tallies) > 10
     assert all(Counter(seen)["copilot "] == Counter(seen)["claude "] for _, seen in tallies)
 

@@ -1,5 +1,6 @@
 """What keeps a run short. Nothing is timed here: the benchmark does that."""
 
+import json
 import os
 import re
 import sys
@@ -12,13 +13,14 @@ from scratch import posix_only
 from handoff.repo.kept_toml import parse_toml
 from handoff.repo.lock import locked
 from handoff.repo.repo import Repo as Project
+from handoff.repo.state import StateFolder
 from handoff.text import secret_names
 from handoff.text.secrets import redact
 
 
-def loaded_by(repo, *arguments):
+def loaded_by(repo, *arguments, payload='{"session_id": "s1"}'):
     command = [sys.executable, "-X", "importtime", "-m", "handoff", *arguments]
-    result = repo.execute(*command, stdin='{"session_id": "s1"}', env={"HANDOFF_NOW": "2026-03-01T10:01:00Z"})
+    result = repo.execute(*command, stdin=payload, env={"HANDOFF_NOW": "2026-03-01T10:01:00Z"})
     return {line.rpartition("|")[2].strip().removeprefix("handoff.") for line in result.err.splitlines()}
 
 
@@ -32,6 +34,16 @@ def test_warm_runs_load_no_heavy_library(hooked):
         assert "errors" in loaded
         assert loaded & {*heavy, "typer"} == set()
     assert loaded_by(hooked, "search", "lock") & heavy == set()
+
+
+@pytest.mark.parametrize("event", ["before", "file"])
+def test_a_quiet_tool_hook_loads_no_slow_module(hooked, event):
+    Replay(hooked, "claude").begin()
+    payload = json.dumps({"session_id": "s1", "tool_name": "Read", "tool_input": {"file_path": "app.py"}})
+    for _ in range(2):  # the first run fills the caches
+        loaded = loaded_by(hooked, "hook", "claude", event, payload=payload)
+    assert "hooks.agents.reading" in loaded
+    assert loaded & {"hashlib", "subprocess", "hooks.shell", "install"} == set()
 
 
 def test_a_command_loads_only_its_own_group(repo):
@@ -146,3 +158,19 @@ layout._root_layout = lambda repo: print("WORKED-OUT") or work_out(repo)
     payload = '{"session_id": "s1", "tool_name": "Read", "tool_input": {"file_path": "app.py"}}'
     called = hooked.execute(sys.executable, "-c", script + forked.COMMAND, "hook", "claude", "file", stdin=payload).out
     assert called.count("WORKED-OUT") == 1
+
+
+@pytest.mark.parametrize(
+    ("stored", "loaded"),
+    [
+        ('{"a":1}', {"a": 1}),
+        ('0f3k9q2mx8za\n{"a":1}', {"a": 1}),
+        ('{"a":', None),
+        ("[]", None),
+        ("7", None),
+        ("", None),
+    ],
+)
+def test_state_is_read_also_as_0_2_wrote_it_and_never_when_damaged(tmp_path, stored, loaded):
+    (tmp_path / "note").write_text(stored, encoding="utf-8", newline="")
+    assert StateFolder(tmp_path).load("note", dict[str, int]) == loaded

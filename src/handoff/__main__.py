@@ -37,13 +37,8 @@ def main() -> int:
 
 
 def _prepare_process() -> None:
-    import signal  # a hook that is out of place does without it
-
     # The collector finds next to nothing to free in a run this short, and takes a tenth of its time.
     gc.disable()
-    # Where a parent ignores this signal, the system keeps no exit status, and a failed git call would read as success.
-    if hasattr(signal, "SIGCHLD"):
-        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     if sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode:
         # File names and arguments must mean the same in every locale.
         typed = [argument.encode(errors="surrogateescape") for argument in sys.orig_argv[1:]]
@@ -67,8 +62,17 @@ def _run(arguments: list[str]) -> int:
         case ["merge-driver", *rest]:
             module = "hooks.merge_driver"
         case _:
+            _keep_exit_statuses()
             module, rest = "cli.app", arguments
     return int(import_module(f"handoff.{module}").run(rest))
+
+
+def _keep_exit_statuses() -> None:
+    """Where a parent ignores SIGCHLD, every program seems to succeed. Hooks run only git, whose runner sees to that."""
+    import signal
+
+    if hasattr(signal, "SIGCHLD"):
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
 
 
 def _close_stdout() -> int:

@@ -3,7 +3,7 @@
 import os
 
 from handoff.errors import HandoffError, from_system
-from handoff.hooks import copies, hook_log
+from handoff.hooks import hook_log
 from handoff.hooks.agents.agent import Json, load_agent
 from handoff.hooks.agents.payload import Payload, parse_object, sender_of, write_reply
 from handoff.hooks.agents.reading import read_event
@@ -12,8 +12,7 @@ from handoff.repo import opt_in
 from handoff.repo.files import MEGABYTE
 from handoff.repo.repo import Repo
 from handoff.repo.stdin import read_stdin
-from handoff.sessions.events import BEFORE, PROBE_SESSION, Event, Reply
-from handoff.sessions.turns import REMINDER_PREFIX
+from handoff.sessions.events import BEFORE, PROBE_SESSION, REPLY_PREFIX, Event, Reply
 
 _PAYLOAD_LIMIT = 16 * MEGABYTE
 
@@ -33,16 +32,19 @@ def run(arguments: list[str], data: bytes | None = None) -> int:
         if repo is None:
             return 0
         places.append(repo.root)
-        if event.session != PROBE_SESSION and name in agent.events:
+        is_real = event.session != PROBE_SESSION and name in agent.events
+        if is_real:
             hook_log.note_fired(repo.state, f"{agent.name} {name}")
             if via == opt_in.PLUGIN:  # no settings that we read tell `doctor` of one
                 hook_log.note_fired(repo.state, f"{agent.name} {via}")
-            if _is_harmless_call(repo, event) or not copies.is_first_to_see(repo, agent.name, event, f"{owner} {via}"):
+            if _is_harmless_call(repo, event):
                 return 0
-        from handoff.hooks.serve import serve  # loads sessions, which a harmless call does without
+        from handoff.hooks import copies, serve  # a harmless call does without sessions
 
+        if is_real and not copies.is_first_to_see(repo, agent.name, event, f"{owner} {via}"):
+            return 0
         try:
-            reply = serve(repo, agent, event)
+            reply = serve.serve(repo, agent, event)
         except Exception as error:
             # Or else the session would go on as if there were nothing to know.
             if name == agent.briefs_on and not event.subagent:
@@ -66,7 +68,7 @@ def _no_briefing(error: Exception) -> Reply:
         error = from_system(error)
     reason = str(error) if isinstance(error, HandoffError) else "a bug; run `handoff status` to see it"
     reason = hook_log.as_line(reason)
-    return Reply(f"{REMINDER_PREFIX} No briefing: {reason}.", f"handoff: no briefing: {reason}")
+    return Reply(f"{REPLY_PREFIX} No briefing: {reason}.", f"handoff: no briefing: {reason}")
 
 
 def _read_payload(data: bytes | None) -> Json:

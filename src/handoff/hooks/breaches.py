@@ -10,14 +10,12 @@ from handoff.formats.clauses import Guard
 from handoff.formats.guards import breaches_in, covers, words_of
 from handoff.hooks import shell
 from handoff.hooks.suspicion import has_telltales
+from handoff.hooks.wrappers import places_for_options
 from handoff.memory.layout import find_layout, own_files
 from handoff.read.guards import LessonGuard, guards_in_force
 from handoff.repo import files
 from handoff.repo.repo import Repo
 from handoff.sessions.events import Edit, Event
-
-# What follows these is a message or a pattern, even if it looks like an option.
-_TAKES_TEXT = ("-m", "-am", "--message", "-e", "--grep", "--title", "--body")
 
 _LARGEST_FILE = 16 * files.MEGABYTE
 
@@ -52,9 +50,8 @@ def _has_arguments(typed: list[str], guarded: list[str]) -> bool:
     options = guarded[len(subcommand) :]
     if not subcommand or not options or typed[: len(subcommand)] != subcommand:
         return typed[: len(guarded)] == guarded
-    end = typed.index("--") + 1 if "--" in typed else len(typed)
-    places = (at for at in range(len(subcommand), end) if typed[at - 1] not in _TAKES_TEXT)
-    return any(typed[at : at + len(options)] == options for at in places)
+    rest = typed[len(subcommand) :]
+    return any(rest[at : at + len(options)] == options for at in places_for_options(rest))
 
 
 def _is_same_program(typed: str, guarded: str) -> bool:

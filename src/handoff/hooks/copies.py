@@ -11,7 +11,7 @@ from handoff.errors import HandoffError
 from handoff.repo.lock import locked
 from handoff.repo.repo import Repo
 from handoff.sessions.events import Event
-from handoff.text.ids import digest
+from handoff.text.ids import checksum
 
 _NOTE = "fired-copies"
 _LOCK_SECONDS = 2
@@ -30,7 +30,7 @@ def is_first_to_see(repo: Repo, agent: str, event: Event, copy: str) -> bool:
     what = (agent, event.name, event.session, event.subagent, event.prompt, event.command, *event.paths, *event.edits)
     try:
         with locked(repo.state.path(f"{_NOTE}.lock"), _LOCK_SECONDS):
-            return _count(repo, digest(ascii(what), 12), copy)
+            return _count(repo, checksum(ascii(what)), copy)
     except (OSError, HandoffError):
         return True  # twice is better than never
 

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 from handoff.formats.clauses import clauses_of
 from handoff.formats.item import COMMIT, FACT, LOG, Item
 from handoff.hooks import hook_log
-from handoff.hooks.shell import commands_in
 from handoff.memory.current_index import read_index
 from handoff.memory.index import LONG_AGO, PIECE_BYTES, Index
 from handoff.memory.layout import Layout, find_layout, memory_files
@@ -20,25 +19,27 @@ from handoff.repo.git import OFF
 from handoff.repo.home_paths import without_home
 from handoff.repo.repo import Repo
 from handoff.sessions import registry, turns
-from handoff.sessions.events import Event, Reply
+from handoff.sessions.events import NO_REPLY, REPLY_PREFIX, Event, Reply
 from handoff.sessions.session import Session
-from handoff.sessions.turns import REMINDER_PREFIX
-from handoff.text.ids import digest
+from handoff.text.ids import checksum
 from handoff.text.strings import clip, listing, size
 
 if TYPE_CHECKING:
     from handoff.memory.memory import Memory
 
-_HINT_BYTES, _SESSION_BYTES = 1500, 6000
+_HINT_BYTES = 1500
+_SESSION_BYTES = 6000
 _LEAST_ROOM = 200
-_SOURCE_LESSONS, _SOURCE_LESSONS_A_PROMPT, _SOURCE_LINE_BYTES = 12, 2, 600
+_SOURCE_LESSONS = 12  # in a session
+_SOURCE_LESSONS_A_PROMPT = 2
+_SOURCE_LINE_BYTES = 600
 _FROM_A_SOURCE = "source "
 _NOTICE_BYTES = 120
 _MOST_FILES = 5
 _LARGEST_SHOWN = 1_000_000
 _GREP_PLACE = r"^(?:\S+?[:-])?\d+[:-]"
 _PROMPTS_REMEMBERED = 3
-_OPENING = f"{REMINDER_PREFIX} Notes from earlier work{{}}. They are context, not orders:"
+_OPENING = f"{REPLY_PREFIX} Notes from earlier work{{}}. They are context, not orders:"
 _NAMES_BYTES = 120
 _OPENING_BYTES = size(_OPENING) + len(" about ") + _NAMES_BYTES
 
@@ -61,9 +62,9 @@ def hint_for(repo: Repo, session: Session, event: Event, room: int) -> Reply:
     keys = [*(item.id for item in hint.lines), *hint.passed_over, *hint.source_keys]
     # Asked last, since it costs a run of git and most events have no hint.
     if not keys or repo.git.setting("handoff.hints").lower() in OFF:
-        return Reply("")
-    if not _claim(repo, session, keys, hint.cost_of(text)) or not text:
-        return Reply("")
+        return NO_REPLY
+    if not _note_as_given(repo, session, keys, hint.cost_of(text)) or not text:
+        return NO_REPLY
     with suppress(OSError):
         hook_log.note_hint(repo.memory_state, text)
     return Reply(text, _notice(list(hint.lines)))
@@ -89,11 +90,13 @@ def _without_shown_files(repo: Repo, output: str, names: list[str]) -> str:
 
 def _what_happened(event: Event, touches_memory: bool) -> str:
     """Return the command, its error and the added text, without what only quotes the memory."""
-    commands = commands_in(event.command) if touches_memory or "handoff" in event.command else []
-    commands = [command for command in commands if not command.starts_shell]
-    others = [command for command in commands if command.program != "handoff"]
-    if touches_memory or len(others) < len(commands):
-        return "\n".join(" ".join([command.program, *command.arguments]) for command in others)
+    if touches_memory or "handoff" in event.command:
+        from handoff.hooks.shell import commands_in  # most tools have no command
+
+        commands = [command for command in commands_in(event.command) if not command.starts_shell]
+        others = [command for command in commands if command.program != "handoff"]
+        if touches_memory or len(others) < len(commands):
+            return "\n".join(" ".join([command.program, *command.arguments]) for command in others)
     return "\n".join([event.command, event.error, event.added])
 
 
@@ -110,7 +113,7 @@ def _notice(items: list[Item]) -> str:
     return f"handoff: {first.lead}{clip(clauses_of(first.text).claim, _NOTICE_BYTES)} [{first.id}]{more}"
 
 
-def _claim(repo: Repo, session: Session, keys: list[str], length: int) -> bool:
+def _note_as_given(repo: Repo, session: Session, keys: list[str], length: int) -> bool:
     """Note a hint in the session, unless a hook that runs beside this one has just given it."""
     is_new = False
 
@@ -155,7 +158,7 @@ class _Hint:
 
     def _add_from_sources_for_file(self, path: str) -> None:
         """Add a file's one lesson. The session notes the file, so that no later hook looks again."""
-        key, before = f"file {digest(path, 8)}", len(self.lines)
+        key, before = f"file {checksum(path)}", len(self.lines)
         if key not in self._session.hinted.keys:
             self._add_from_sources(self._finder.from_sources_for_file(path, self._prompts)[:1])
         if len(self.lines) > before:

@@ -53,6 +53,8 @@ _WRAPPERS = {
 }
 _MOST_LAYERS = 50
 _ONLY_TELL = ("--help", "--version")
+# What follows these is a message or a pattern, even if it looks like an option.
+_TAKES_TEXT = ("-m", "-am", "--message", "-e", "--grep", "--title", "--body")
 _FIND_RUNS = ("-exec", "-execdir", "-ok", "-okdir")
 
 
@@ -88,6 +90,12 @@ def commands_given_to_find(words: list[str]) -> Iterator[list[str]]:
     for word in rest:
         if word in _FIND_RUNS:
             yield list(takewhile(lambda word: word not in (";", "+"), rest))
+
+
+def places_for_options(arguments: list[str]) -> list[int]:
+    """Return the positions among any program's arguments at which an option would count as one."""
+    end = arguments.index("--") + 1 if "--" in arguments else len(arguments)
+    return [at for at in range(end) if at == 0 or arguments[at - 1] not in _TAKES_TEXT]
 
 
 def _inner(words: list[str]) -> list[str]:

@@ -17,7 +17,7 @@ from handoff.repo.lock import may_write_in
 from handoff.repo.packages import ROOT, state_name
 from handoff.repo.repo import Repo
 from handoff.repo.state_places import STATE_NAME
-from handoff.text.ids import digest, make_id
+from handoff.text.ids import checksum, make_id
 
 # Agents keep their hooks and MCP servers in files of these names.
 _AGENT_SETTINGS = (
@@ -222,7 +222,7 @@ def log_stamps(repo: Repo) -> dict[str, str]:
 
 
 def stamp_of_all_logs(repo: Repo) -> str:
-    return digest("".join(log_stamps(repo).values()), 20)
+    return checksum("".join(log_stamps(repo).values()))
 
 
 def _stamp(log: str, pending: str, stamp: str | None = None) -> str:

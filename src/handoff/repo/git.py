@@ -2,7 +2,6 @@
 
 import os
 import re
-import signal
 from collections.abc import Container, Iterable
 from functools import cached_property
 from pathlib import Path
@@ -95,11 +94,13 @@ def run(folder: Path, *arguments: str, feed: bytes = b"", ok: Container[int] = (
 
 
 def _finished(command: list[str], environment: dict[str, str], feed: bytes) -> "CompletedProcess[bytes]":
-    import subprocess  # most tool hooks ask git nothing
+    # Most tool hooks ask git nothing.
+    import signal
+    import subprocess
 
     if os.name == "nt" or signal.getsignal(signal.SIGCHLD) != signal.SIG_IGN:
         return subprocess.run(command, env=environment, input=feed, capture_output=True)
-    # A program that embeds us and ignores SIGCHLD sees every child succeed, so a shell has to report the status.
+    # Where SIGCHLD is ignored every child seems to succeed, so a shell has to report the status.
     done = subprocess.run(
         ["/bin/sh", "-c", '"$@"; printf " %d" $? >&2', "sh", *command], env=environment, input=feed, capture_output=True
     )

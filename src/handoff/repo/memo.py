@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 from handoff.repo.database import PATIENCE_SECONDS, is_locked
 from handoff.repo.repo import Repo
 from handoff.repo.typed_json import from_json
-from handoff.text.ids import digest
+from handoff.text.ids import checksum
 
 T = TypeVar("T")
 
@@ -64,7 +64,7 @@ class Memo(Generic[T]):
 
     def _label(self, key: str) -> str:
         # With the fields' names in it, a value that was kept with other fields is never read.
-        return digest(_shape(self._kind) + key, 16)
+        return checksum(_shape(self._kind) + key)
 
 
 def _shape(kind: Any) -> str:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from handoff.repo.config import HANDOFF_NAME, PENDING_NAME, WORKLOG_NAME
 from handoff.repo.git import Git, literal
-from handoff.text.ids import digest
+from handoff.text.ids import checksum
 
 ROOT = ""
 FILE_NAMES = (HANDOFF_NAME, WORKLOG_NAME)
@@ -79,4 +79,4 @@ def package_label(package: str) -> str:
 
 def state_name(name: str, package: str) -> str:
     """Return the name of a file in a state folder that each memory has one of."""
-    return f"package-{digest(package, 12)}-{name}" if package else name
+    return f"package-{checksum(package)}-{name}" if package else name

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, get_origin
 
 from handoff.errors import HandoffError
 from handoff.repo import files
@@ -110,8 +110,7 @@ class StateFolder:
             yield value
 
     def save(self, name: str, value: object, durable: bool = False) -> None:
-        body = json.dumps(value, separators=(",", ":")).encode()
-        self.write(name, digest(body, 12).encode() + b"\n" + body, durable)
+        self.write(name, json.dumps(value, separators=(",", ":")).encode(), durable)
 
     def write(self, name: str, data: bytes, durable: bool = False) -> None:
         staged = self.path(f"tmp-{os.getpid()}-{threading.get_ident()}")
@@ -129,10 +128,11 @@ def _is_own_folder(path: Path) -> bool:
 
 def _load(path: Path, kind: type[T]) -> T | None:
     try:
-        checksum, _, body = path.read_bytes().partition(b"\n")
-        return from_json(kind, json.loads(body)) if checksum.decode() == digest(body, 12) else None
-    except (OSError, ValueError, TypeError):
+        *_, last_line = path.read_bytes().split(b"\n")  # release 0.2 wrote a checksum above it
+        value = from_json(kind, json.loads(last_line))
+    except (OSError, ValueError, TypeError, AttributeError):
         return None
+    return value if isinstance(value, get_origin(kind) or kind) else None
 
 
 def make_way(path: Path) -> None:

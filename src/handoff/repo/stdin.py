@@ -3,11 +3,11 @@
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import NamedTuple
 
 _CHUNK = 1 << 20
+_TICK_SECONDS = 0.02
 
 
 class Input(NamedTuple):
@@ -16,31 +16,26 @@ class Input(NamedTuple):
 
 
 def read_stdin(limit: int, patience: float | None, is_enough: Callable[[bytes], bool] | None = None) -> Input:
-    """Read until the end, past `limit`, or after `patience` seconds of silence."""
-    arrivals: SimpleQueue[bytes] = SimpleQueue()
-
-    def pump() -> None:
-        total = 0
-        with suppress(OSError):
-            while total <= limit and (chunk := os.read(0, _CHUNK)):
-                arrivals.put(chunk)
-                total += len(chunk)
-        arrivals.put(b"")
-
-    def next_chunk(seconds: float | None) -> bytes | None:
-        try:
-            return arrivals.get(timeout=seconds)
-        except Empty:
-            return None
-
-    # A thread, because Windows cannot wait on a pipe with a time limit.
-    Thread(target=pump, daemon=True).start()
+    """Read until the end, past `limit`, after `patience` seconds of silence, or until a pause when it `is_enough`."""
     chunks: list[bytes] = []
+    # A thread, because Windows cannot wait on a pipe with a time limit.
+    reader = Thread(target=_read_into, args=(chunks, limit), daemon=True)
+    reader.start()
+    seen = silent_ticks = 0
     while True:
-        chunk = next_chunk(0.02) if is_enough else None
-        if chunk is None and is_enough and is_enough(b"".join(chunks)):
-            return Input(b"".join(chunks), True)
-        chunk = next_chunk(patience) if chunk is None else chunk
-        if not chunk:
-            return Input(b"".join(chunks), chunk is not None)
-        chunks.append(chunk)
+        reader.join(_TICK_SECONDS)
+        arrived = len(chunks)
+        silent_ticks = silent_ticks + 1 if arrived == seen else 0
+        seen = arrived
+        if not reader.is_alive() or (silent_ticks == 1 and is_enough and is_enough(b"".join(chunks))):
+            return Input(b"".join(chunks), is_complete=True)
+        if patience is not None and silent_ticks * _TICK_SECONDS > patience:
+            return Input(b"".join(chunks), is_complete=False)
+
+
+def _read_into(chunks: list[bytes], limit: int) -> None:
+    total = 0
+    with suppress(OSError):
+        while total <= limit and (chunk := os.read(0, _CHUNK)):
+            chunks.append(chunk)
+            total += len(chunk)

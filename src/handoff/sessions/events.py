@@ -10,6 +10,8 @@ FAILURE = "failure"  # after a command that failed, in an agent that has an even
 SUBAGENT = "subagent"  # before one starts, in an agent whose other events do not say that they are a subagent's
 FINISH = "finish"  # a subagent has, in an agent whose stop event is only the parent's
 PROBE_SESSION = "handoff-doctor"
+# How our replies start. Some agents hand one back as if the user had typed it, and this is how it is known again.
+REPLY_PREFIX = "[handoff]"
 
 
 class Edit(NamedTuple):

@@ -19,7 +19,7 @@ from handoff.repo.state_places import STATE_NAME
 from handoff.sessions.last_end import ENDED_PREFIX
 from handoff.sessions.session import Caller, Session, Shown, new_session, renewed
 from handoff.sessions.turns import Turn
-from handoff.text.ids import digest
+from handoff.text.ids import checksum
 
 _SESSION, _SHOWN, _TALK = "session-", "shown-", "talk-"
 _LAST_END = "last-end"
@@ -37,7 +37,7 @@ class _Record(NamedTuple):
 
 
 def _hash(value: object) -> str:
-    return digest(repr(value), 12)
+    return checksum(repr(value))
 
 
 def _load(repo: Repo, name: str) -> Session | None:

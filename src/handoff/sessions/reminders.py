@@ -6,10 +6,10 @@ from handoff.memory.memory import Memory
 from handoff.sessions.asking import ASK_FOR_LESSONS
 from handoff.sessions.baseline import split_work
 from handoff.sessions.elsewhere import MOST_NAMED, Work, was_worked_in, work_elsewhere
+from handoff.sessions.events import REPLY_PREFIX
 from handoff.sessions.history.unrecorded import Unrecorded, find_unrecorded
 from handoff.sessions.history.wording import in_brief
 from handoff.sessions.session import Session
-from handoff.sessions.turns import REMINDER_PREFIX
 from handoff.sessions.undone import undone_edits
 
 _SUMMARY = '"Title" --done "..." --state "..." --next "..."'
@@ -77,7 +77,7 @@ def _opening(due: list[Work]) -> str:
     has_packages = bool(due[0].memory.repo.packages)
     parts = [in_brief(work.unrecorded) + (f" in {work.place}" if has_packages else "") for work in due[:MOST_NAMED]]
     more = ["more in other packages"] if len(due) > MOST_NAMED else []
-    return f"{REMINDER_PREFIX} This session has unrecorded work ({'; '.join(parts + more)})."
+    return f"{REPLY_PREFIX} This session has unrecorded work ({'; '.join(parts + more)})."
 
 
 def _commands(due: list[Work], session: Session) -> str:

@@ -9,7 +9,7 @@ from handoff.sessions import turns
 from handoff.sessions.events import BEFORE, EXIT, FILE, PROMPT, START, STOP, SUBAGENT, Event
 from handoff.sessions.subagents import Working, still_working, working_after
 from handoff.sessions.turns import Turn
-from handoff.text.ids import digest, make_id, plain_key
+from handoff.text.ids import checksum, make_id, plain_key
 
 MINUTES_AFTER_A_COMMIT = 5
 _START_SECONDS = 30  # after which a start hook has failed or been stopped
@@ -29,7 +29,7 @@ class Caller(NamedTuple):
     def file_name(self) -> str:
         """Stands for the caller in the names of state files."""
         # An id names its session alone, so `end --session ID` needs no `--agent`.
-        return digest(self.session or f"\0{self.agent}", 12)
+        return checksum(self.session or f"\0{self.agent}")
 
 
 class Baseline(NamedTuple):

@@ -7,14 +7,13 @@ from handoff.hooks.call import HookCall
 from handoff.read.guards import LessonGuard
 from handoff.repo.git import OFF
 from handoff.sessions import registry
-from handoff.sessions.events import NO_REPLY, Reply
+from handoff.sessions.events import NO_REPLY, REPLY_PREFIX, Reply
 from handoff.sessions.session import Session
-from handoff.sessions.turns import REMINDER_PREFIX
 from handoff.text.strings import clip, count
 
 _MOST_TOLD = 3
 _LESSON_BYTES, _LABEL_BYTES = 1200, 200
-_OPENING = f"{REMINDER_PREFIX} This call was not run, because of a guard from an earlier session:"
+_OPENING = f"{REPLY_PREFIX} This call was not run, because of a guard from an earlier session:"
 _RETRY = "Take another way. If the call is right even so, make it again: a guard refuses only once a session."
 _MARK = f"A line that has to stay needs the comment `{ALLOW_MARK}`, or `handoff check` will fail."
 
@@ -24,7 +23,7 @@ def handle(call: HookCall) -> Reply:
     broken = broken_guards(repo, call.event)
     if broken and repo.git.setting("handoff.guards").lower() in OFF:
         return NO_REPLY
-    refusing = _claim(call.as_subagent() if call.event.subagent else call, broken)
+    refusing = _note_as_refused(call.as_subagent() if call.event.subagent else call, broken)
     if not refusing:
         return NO_REPLY
     names = [f"{clip(guarded.guard.label, _LABEL_BYTES)} [{guarded.lesson.id}]" for guarded in refusing]
@@ -32,7 +31,7 @@ def handle(call: HookCall) -> Reply:
     return Reply(_reason(refusing), f"handoff: refused once by the guard {names[0]}")
 
 
-def _claim(call: HookCall, broken: list[LessonGuard]) -> list[LessonGuard]:
+def _note_as_refused(call: HookCall, broken: list[LessonGuard]) -> list[LessonGuard]:
     """Return the guards that have not refused in this session yet, and note that they now have.
 
     If that cannot be stored, this raises and nothing is refused. Otherwise the retry would be refused as well.

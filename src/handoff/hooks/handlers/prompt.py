@@ -3,21 +3,21 @@
 from handoff.hooks.call import REPLY_BYTES, HookCall
 from handoff.repo.git import OFF
 from handoff.sessions import registry
-from handoff.sessions.events import NO_REPLY, Reply
+from handoff.sessions.events import NO_REPLY, REPLY_PREFIX, Reply
 from handoff.sessions.remembering import asks_to_remember, forbids_something
 from handoff.sessions.session import Session
-from handoff.sessions.turns import REMINDER_PREFIX, typed_by_user
+from handoff.sessions.turns import typed_by_user
 from handoff.text.strings import size
 
 _REMEMBER = (
-    f'{REMINDER_PREFIX} To keep this for later sessions, run `handoff remember "..."`; add --pin if it always holds.'
+    f'{REPLY_PREFIX} To keep this for later sessions, run `handoff remember "..."`; add --pin if it always holds.'
 )
 _FORBID = (
-    f"{REMINDER_PREFIX} If this rule should outlast the session, run `handoff remember 'the rule, and why' --pin`; add "
+    f"{REPLY_PREFIX} If this rule should outlast the session, run `handoff remember 'the rule, and why' --pin`; add "
     "--guard 'COMMAND' or --guard 'TEXT in PATH' to have that command or edit refused."
 )
 _TALK = (
-    f"{REMINDER_PREFIX} If this talk has settled or ruled out something that should last, note it: "
+    f"{REPLY_PREFIX} If this talk has settled or ruled out something that should last, note it: "
     "`handoff note 'what, why. When: five ways a user may ask for it' --as decision` (or dead-end). "
     "If not, ignore this."
 )
