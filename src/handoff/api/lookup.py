@@ -11,8 +11,8 @@ from handoff.errors import HandoffError
 from handoff.facts.owning_memory import memory_with_id
 from handoff.formats.entry import Entry, Section
 from handoff.formats.item import LOG, Item, origin_of
+from handoff.memory.lesson import Lesson
 from handoff.memory.lesson_ids import bare_id, find_lesson, is_retired, items_with_id
-from handoff.memory.lookup import Lesson
 from handoff.memory.memory import Memory
 from handoff.read import recall_everywhere, reports
 from handoff.read.filters import Filter, admitted_entries

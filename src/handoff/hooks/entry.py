@@ -17,8 +17,11 @@ def repo_in_use(folder: str, project_folder: str = "", via: str = "") -> Repo | 
     own_folder = "" if via and folder else os.getcwd()
     # The agent may have changed its folder to somewhere outside the project.
     starts = filter(os.path.isdir, dict.fromkeys((folder, own_folder, project_folder)))
-    repo = next((repo for repo in map(Repo, map(Path, starts)) if _has_memory(repo)), None)
-    return repo if repo and _may_act_in(repo, via) else None
+    for start in starts:
+        repo = Repo(Path(start))
+        if _has_memory(repo):
+            return repo if _may_act_in(repo, via) else None
+    return None
 
 
 def _may_act_in(repo: Repo, via: str) -> bool:

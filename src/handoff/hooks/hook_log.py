@@ -26,9 +26,7 @@ def last_fired(state: StateFolder, hook: str) -> datetime | None:
 
 
 def note_error(state: StateFolder, hook: str, error: Exception) -> None:
-    line = f"{datetime.now():%Y-%m-%d %H:%M:%S} {hook}: {type(error).__name__}: {error}"
-    lines = [*_lines(state, _ERRORS)[-_MOST_LINES:], as_line(line)]
-    state.path(_ERRORS).write_text("\n".join(lines) + "\n", encoding="utf-8")
+    _append(state, _ERRORS, [as_line(f"{hook}: {type(error).__name__}: {error}")])
 
 
 def as_line(error: str) -> str:
@@ -39,9 +37,9 @@ def as_line(error: str) -> str:
 
 
 def last_error(state: StateFolder, hook: str) -> str:
-    return next(
-        (line.replace(f" {hook}: ", " ", 1) for line in reversed(_lines(state, _ERRORS)) if f" {hook}: " in line), ""
-    )
+    label = f" {hook}: "
+    errors = [line for line in _lines(state, _ERRORS) if label in line]
+    return errors[-1].replace(label, " ", 1) if errors else ""
 
 
 def _lines(state: StateFolder, name: str) -> list[str]:

@@ -14,6 +14,7 @@ from handoff.repo.memo import Memo
 
 _MOST_CACHED = 300
 _MOST_HEADS_TRIED = 5
+_MOST_ADDED = 100
 
 
 class Added(NamedTuple):
@@ -21,6 +22,7 @@ class Added(NamedTuple):
     ours: list[Metadata]  # of those that account for work
 
 
+_NOTHING = Added([], [])
 _BY_COMMITS = Memo("added-by-commits", dict[str, Added])
 _BY_WORK_TREE = Memo("added-by-work-tree", Added)
 
@@ -30,10 +32,12 @@ def added_by(memory: Memory, git_name: str, old_blob: str, new_blob: str) -> Add
     repo, key = memory.repo, f"{old_blob[:16]}..{new_blob[:16]}"
     known = _BY_COMMITS.peek(repo, "") or {}
     if key not in known:
-        if memory.layout.is_pending(git_name):
-            known[key] = _pending(memory, git_name, _decoded(memory, _blob(memory, "" if old_blob else new_blob)))
-        else:
+        if not memory.layout.is_pending(git_name):
             known[key] = _between(memory, _blob(memory, old_blob), _blob(memory, new_blob))
+        elif old_blob:
+            known[key] = _NOTHING  # a pending file is one entry, however it is edited
+        else:
+            known[key] = _pending(memory, git_name, _decoded(memory, _blob(memory, new_blob)))
         _BY_COMMITS.put(repo, "", dict(list(known.items())[-_MOST_CACHED:]))
     return known[key]
 
@@ -42,7 +46,7 @@ def _pending(memory: Memory, name: str, data: bytes) -> Added:
     try:
         item = pending.parse_pending(name, data)
     except HandoffError:
-        return Added([], [])
+        return _NOTHING
     entry = item.entry
     id_if_copied = pending.id_by_content(name, item.text)
     if entry.id not in name and memory.has_entry(id_if_copied):
@@ -58,9 +62,10 @@ def saved_by_hand(memory: Memory) -> float:
     has_entry = memory.overview.last_is_by_hand and _added_since_commit(memory).hand_written
     times = [memory.layout.log.path.stat().st_mtime] if has_entry else []
     if any(entry.kind == HAND_WRITTEN for entry in memory.overview.recent):
-        new, folder = dict(memory.repo.git.status.dirty), memory.folder
-        by_hand = (item.name for item in folder.pending if item.entry.kind == HAND_WRITTEN and new.get(item.name) == "")
-        times += (folder.files[name].path.stat().st_mtime for name in by_hand)
+        uncommitted = {path for path, blob_at_head in memory.repo.git.status.dirty if not blob_at_head}
+        for item in memory.folder.pending:
+            if item.entry.kind == HAND_WRITTEN and item.name in uncommitted:
+                times.append(memory.folder.files[item.name].path.stat().st_mtime)
     return max(times, default=0)
 
 
@@ -69,12 +74,10 @@ def _added_since_commit(memory: Memory) -> Added:
     git, name = memory.repo.git, memory.layout.log.git_name
 
     def compute() -> Added:
-        committed = name and dict(git.status_of(name).dirty).get(name)
-        return (
-            _between(memory, _blob(memory, committed), memory.layout.log.path.read_bytes())
-            if committed
-            else Added([], [])
-        )
+        blob_at_head = dict(git.status_of(name).dirty).get(name) if name else None
+        if not blob_at_head:
+            return _NOTHING
+        return _between(memory, _blob(memory, blob_at_head), memory.layout.log.path.read_bytes())
 
     return _BY_WORK_TREE.of(memory.package).get(memory.repo, git.status.head + memory.log_stamp, compute)
 
@@ -105,8 +108,8 @@ def _compare(before: worklog.Worklog, after: worklog.Worklog) -> Added:
     added = [span for span in after.spans if span.id not in known]
     # Editing a hand-written entry changes its id, and adds nothing.
     grew = sum(not span.hidden for span in after.spans) > sum(not span.hidden for span in before.spans)
-    metadata = (after.read(span).metadata for span in added[:100])
+    metadata = (after.read(span).metadata for span in added[:_MOST_ADDED])
     return Added(
-        [span.id for span in added if not span.hidden][:100] if grew else [],
+        [span.id for span in added if not span.hidden][:_MOST_ADDED] if grew else [],
         [found for found in metadata if found.work.head or found.work.is_partial],
     )

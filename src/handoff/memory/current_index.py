@@ -4,7 +4,6 @@ import json
 import os
 import sqlite3
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 from math import inf
 from typing import TYPE_CHECKING, TypeVar
 
@@ -59,10 +58,12 @@ def read_index(
 
 def replaced_from_elsewhere(repo: Repo, package: str) -> list[str]:
     """Return the ids that lines in the other memories' logs replace."""
-    return [name for name, place in _replaced_ids(repo) if place != package] if repo.packages else []
+    if not repo.packages:
+        return []
+    replaced = repo.once("replaced ids", lambda: _replaced_ids(repo))  # it may be asked for each of hundreds
+    return [name for name, place in replaced if place != package]
 
 
-@lru_cache(maxsize=1)  # one operation may ask for each of hundreds of packages
 def _replaced_ids(repo: Repo) -> list[tuple[str, str]]:
     return read_index(repo, layout_of(repo, ROOT), Index.replaced_ids, PIECE_BYTES, only_guards=True)
 

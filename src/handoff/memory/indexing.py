@@ -154,8 +154,10 @@ def _start(connection: sqlite3.Connection, repo: Repo) -> None:
 def _wanted(memory: Memory) -> dict[str, _Wanted]:
     """Return what the index should hold, oldest first, by a hash of each entry."""
     log = memory.log
+    loose = [(span, None) for span in log.loose]
+    entries = [(span, span.date) for span in reversed(log.newest_first)]
     wanted, age, bottom = {}, -1, log.total_lines
-    for span, date in [*((span, None) for span in log.loose), *((span, span.date) for span in log.newest_first[::-1])]:
+    for span, date in [*loose, *entries]:
         age = max(age + 1, int(timestamp_of(date)))
         wanted[log.fingerprint(span)] = _Wanted(span, age, bottom - log.lines[span.start])
     return wanted

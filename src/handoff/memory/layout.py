@@ -95,10 +95,7 @@ def find_layout(repo: Repo) -> Layout:
 
 def layout_of(repo: Repo, package: str) -> Layout:
     """Return where the config puts a memory's two files, and refuse places that a clone must not choose."""
-    if package not in repo.layouts:
-        repo.layouts[package] = _work_out_layout(repo, package)
-    layout: Layout = repo.layouts[package]
-    return layout
+    return repo.once(f"layout of {package}", lambda: _work_out_layout(repo, package))
 
 
 def _work_out_layout(repo: Repo, package: str) -> Layout:

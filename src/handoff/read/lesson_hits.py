@@ -9,7 +9,7 @@ from handoff.facts.status import RETIRED, Checked, check_facts
 from handoff.formats.entry import Byline
 from handoff.formats.item import FACT, TRIED_AND_DECIDED, Item
 from handoff.memory.index import Index, entry_row_of
-from handoff.memory.lookup import Lesson, as_lesson
+from handoff.memory.lesson import Lesson, as_lesson
 from handoff.memory.memory import Memory
 from handoff.read.filters import Filter
 from handoff.read.match import Matcher

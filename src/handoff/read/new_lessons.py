@@ -7,7 +7,7 @@ from handoff.formats.clauses import clauses_of, guards_in
 from handoff.formats.guards import fault_of
 from handoff.formats.item import FACT, NAMES, Item
 from handoff.memory.index import PIECE_BYTES, Index
-from handoff.memory.lookup import Lesson
+from handoff.memory.lesson import Lesson
 from handoff.memory.memory import Memory
 from handoff.read.guards import missing_place
 from handoff.read.match import Matcher

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from handoff.facts.status import Checked
 from handoff.memory.all_repositories import in_each_repository
 from handoff.memory.index import Index
-from handoff.memory.lookup import Lesson
+from handoff.memory.lesson import Lesson
 from handoff.memory.memory import Memory
 from handoff.read import keywords
 from handoff.read.filters import Filter

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from handoff.facts.status import Checked
 from handoff.formats.item import FILES, TITLE, TRIED_AND_DECIDED, Item
-from handoff.memory.lookup import Lesson
+from handoff.memory.lesson import Lesson
 from handoff.text.strings import clip, size
 
 _EXCERPT_BYTES = 800

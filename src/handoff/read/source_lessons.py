@@ -5,7 +5,7 @@ from collections.abc import Callable
 from handoff.formats.entry import Byline
 from handoff.formats.item import BRANCH, COMMIT
 from handoff.memory.index import CHANGED_PATH, SourceIndex, entry_row_of
-from handoff.memory.lookup import Lesson, as_lesson
+from handoff.memory.lesson import Lesson, as_lesson
 from handoff.memory.memory import Memory
 from handoff.memory.renames import names_of_file
 from handoff.memory.source_indexing import has_older_commits, with_commits

@@ -14,7 +14,7 @@ from handoff.formats.fact_line import parse_place
 from handoff.formats.item import FACT, FILES, Item
 from handoff.formats.metadata import Kind, RecordedWork, Step
 from handoff.memory.index import Index
-from handoff.memory.lookup import Lesson, as_lesson
+from handoff.memory.lesson import Lesson, as_lesson
 from handoff.memory.memory import Memory
 from handoff.memory.renames import names_of_file
 from handoff.read.file_lessons import lessons_for_file

@@ -1,10 +1,11 @@
 """The repository that a command runs in."""
 
 import os
+from collections.abc import Callable
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from handoff import TYPED_IN, __version__
 from handoff.errors import HandoffError
@@ -22,6 +23,7 @@ INDEX_PREFIX = "index-"
 _INDEX_VERSION = 14  # goes up when its tables change, or what goes into them
 _MARKERS = (CONFIG_NAME, HANDOFF_NAME, WORKLOG_NAME)
 _OTHER_SYSTEMS = (".jj", ".sl", ".hg")
+T = TypeVar("T")
 
 
 class Repo:
@@ -40,7 +42,14 @@ class Repo:
         self.git = Git(self.root)
         # For `find_layout` and `install`. All other code asks the layout.
         self.private_folder = _private_folder(self.git, is_wanted=bool(self.chosen.get("local")))
-        self.layouts: dict[str, Any] = {}  # by package; `layout_of` keeps its answers here
+        self._answers: dict[str, Any] = {}
+
+    def once(self, question: str, work_out: Callable[[], T]) -> T:
+        """Return an answer that holds for the whole operation, and work it out only the first time."""
+        if question not in self._answers:
+            self._answers[question] = work_out()
+        answer: T = self._answers[question]
+        return answer
 
     @cached_property
     def config(self) -> Config:

@@ -23,6 +23,7 @@ from handoff.text.ids import checksum
 
 _SESSION, _SHOWN, _TALK = "session-", "shown-", "talk-"
 _LAST_END = "last-end"
+_LOCK = "sessions.lock"
 _LOCK_SECONDS = 2
 _JUST_OPENED_SECONDS = 10 * 60
 _KEPT_SECONDS = 14 * 24 * 60 * 60
@@ -84,7 +85,7 @@ def start_in_another_worktree(repo: Repo, session: Session) -> float | None:
 
 def update(repo: Repo, session: Session, change: Callable[[Session], Session]) -> None:
     """Store a change to a session, on top of whatever a hook has done to it since it was loaded."""
-    with locked(repo.state.path("sessions.lock"), _LOCK_SECONDS):
+    with locked(repo.state.path(_LOCK), _LOCK_SECONDS):
         stored = load(repo, session.caller)
         current = stored._replace(agent=session.agent) if stored and stored.key == session.key else session
         _save(repo, change(current), stored)
@@ -102,7 +103,7 @@ def fetch_from(repo: Repo, stand_in: Path) -> None:
         # A package's name for the last `end` has a prefix.
         if not (name.startswith((_SESSION, ENDED_PREFIX)) or name.endswith(_LAST_END)):
             continue
-        with locked(repo.state.path("sessions.lock"), _LOCK_SECONDS), suppress(FileNotFoundError):
+        with locked(repo.state.path(_LOCK), _LOCK_SECONDS), suppress(FileNotFoundError):
             theirs, ours = stand_in / name, status_of(repo.state.path(name))
             if not theirs.is_symlink() and (ours is None or ours.st_mtime_ns <= theirs.stat().st_mtime_ns):
                 repo.state.write(name, theirs.read_bytes())
@@ -138,7 +139,7 @@ def prune(repo: Repo) -> None:
         is_old = session.key not in newest or repo.now.timestamp() - session.active > _KEPT_SECONDS
         if is_old and session.is_idle(repo.now):
             close(repo, session.caller)
-    with locked(repo.state.path("sessions.lock"), _LOCK_SECONDS):
+    with locked(repo.state.path(_LOCK), _LOCK_SECONDS):
         kept = {name.removeprefix(_SESSION) for name in repo.state.names(_SESSION)}
         for prefix in (_SHOWN, _TALK):
             for name in repo.private_state.names(prefix):

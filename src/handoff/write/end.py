@@ -11,7 +11,7 @@ from handoff.formats.freeform.placeholders import is_placeholder
 from handoff.formats.metadata import Kind
 from handoff.formats.summary import Summary, refuse_if_too_large
 from handoff.formats.task_names import text_hash
-from handoff.memory.lookup import Lesson
+from handoff.memory.lesson import Lesson
 from handoff.memory.memory import Memory
 from handoff.repo import repositories
 from handoff.repo.home_paths import without_home

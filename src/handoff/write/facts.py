@@ -16,8 +16,8 @@ from handoff.formats.entry import FACTS_TITLE, Section
 from handoff.formats.fact_line import FactLine
 from handoff.formats.item import FACT, Item
 from handoff.formats.metadata import Kind
+from handoff.memory.lesson import Lesson
 from handoff.memory.lesson_ids import SHORTEST_ID, bare_id, find_lesson, is_retired, items_with_id
-from handoff.memory.lookup import Lesson
 from handoff.memory.memory import Memory
 from handoff.repo.home_paths import without_home
 from handoff.repo.user_data import data_folder

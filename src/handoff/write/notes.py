@@ -12,8 +12,8 @@ from handoff.formats.fact_line import FactLine, render_line
 from handoff.formats.item import FACT
 from handoff.formats.metadata import Kind
 from handoff.formats.summary import headline
+from handoff.memory.lesson import Lesson
 from handoff.memory.lesson_ids import find_lesson
-from handoff.memory.lookup import Lesson
 from handoff.memory.memory import Memory
 from handoff.repo.home_paths import without_home
 from handoff.sessions.session import Caller

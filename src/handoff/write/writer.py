@@ -16,7 +16,7 @@ from handoff.formats.metadata import Kind
 from handoff.formats.summary import refuse_if_too_large
 from handoff.memory import storing
 from handoff.memory.index import PIECE_BYTES, Index
-from handoff.memory.lookup import Lesson, as_lesson
+from handoff.memory.lesson import Lesson, as_lesson
 from handoff.memory.lost_packages import refuse_if_in_moved_package
 from handoff.memory.memory import Memory
 from handoff.repo.files import ChangedMeanwhile, is_behind_sandbox, sandbox_error

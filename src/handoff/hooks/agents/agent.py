@@ -90,9 +90,11 @@ class Agent(NamedTuple):
 
     def in_home(self, name: str) -> str:
         """Return the whole path of one of its files that is named from "~/"."""
-        moves = ((os.environ.get(variable, ""), start) for variable, start in self.moved_by.items())
-        folder, start = next((move for move in moves if move[0]), ("~", "~"))
-        return os.path.abspath(os.path.expanduser(folder + name.removeprefix(start)))
+        for variable, start in self.moved_by.items():
+            if folder := os.environ.get(variable):
+                name = folder + name.removeprefix(start)
+                break
+        return os.path.abspath(os.path.expanduser(name))
 
     def reply_lines(self, event: str, reply: Reply) -> list[str]:
         """Return a hook's output. The text is context, at a stop one more turn, and before a tool its refusal."""
