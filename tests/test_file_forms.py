@@ -41,6 +41,24 @@ def test_every_form_reads_the_same_and_is_kept(repo, form):
     assert form != "crlf" or b"\n" not in (written + repo.bytes("HANDOFF.md")).replace(b"\r\n", b"")
 
 
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("first_line", ["환불 기록", "가계부", "上周", "Журнал"])
+def test_utf_16_without_a_bom_may_start_with_any_character(bare, encoding, first_line):
+    entry = "## 2025-01-01 Old\n- done\n"
+    bare.write("WORKLOG.md", f"{first_line}\n\n{entry}".encode(encoding))
+    bare.run("end", "New")
+    assert bare.titles() == ["New", "Old"]
+    written = bare.bytes("WORKLOG.md").decode(encoding)
+    assert written.startswith(f"{first_line}\n\n## ")
+    assert written.endswith(f"\n\n{entry}")
+
+
+@pytest.mark.parametrize("appended", [b"\0" * 64, "- from PowerShell\r\n".encode("utf-16-le") * 9])
+def test_zero_bytes_at_its_end_leave_a_log_utf_8(bare, appended):
+    bare.write("WORKLOG.md", b"## 2025-01-01 Old\n- done.\n" + appended)
+    assert bare.titles() == ["Old"]
+
+
 @pytest.mark.parametrize(("encoding", "word"), [("cp949", "환불"), ("shift_jis", "返金"), ("latin-1", "café")])
 def test_a_legacy_encoding_needs_the_setting(bare, encoding, word):
     original = f"## 2025-01-01 {word}\n".encode(encoding)

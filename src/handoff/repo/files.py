@@ -94,12 +94,22 @@ def encode(data: bytes, form: Form) -> bytes:
 
 def _unicode_encoding(raw: bytes) -> str:
     """Return the name of a file's Unicode encoding with its byte order, which writing it back has to keep."""
+    if encoding := _utf_16_by_line_ends(raw[:4096]):
+        return encoding
     # It goes by the byte-order mark, or else by where the first zero bytes are. That fits any text, not only JSON.
     encoding = json.detect_encoding(raw).removesuffix("-sig")
     if encoding not in ("utf-16", "utf-32"):
         return encoding
     is_big_endian = raw.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE))
     return f"{encoding}-be" if is_big_endian else f"{encoding}-le"
+
+
+def _utf_16_by_line_ends(start: bytes) -> str:
+    """Return which UTF-16 a file's start is in, if any. Its first character may have no zero byte to tell by."""
+    # Line ends of one byte, and runs of zeros, are signs of another encoding.
+    if b"\0" not in start or re.search(rb"\r\n|\n[\n#-]|\0\0\0", start):
+        return ""
+    return next((encoding for encoding in ("utf-16-le", "utf-16-be") if "\n" in start.decode(encoding, "ignore")), "")
 
 
 def _without_references(text: str, encoding: str) -> str:
