@@ -232,3 +232,16 @@ def test_a_preamble_that_one_side_adds_keeps_its_spacing():
     entry = b"## 2025-01-01\n- a\n"
     merged = merge_logs(Sides(entry, entry + b"- b\n", b"Rules.\n" + entry), merge_text)
     assert merged == Merged(b"Rules.\n" + entry + b"- b\n", True)
+
+
+def test_lines_of_an_own_list_that_differ_only_in_a_sign_both_stay(repo):
+    lines = ["- ✅ staging", "- ❌ staging", "- High: 5 retries", "- Low: 5 retries"]
+    repo.run("end", "base")
+    repo.edit("HANDOFF.md", "## Next", "\n".join(["## Checks", "", *lines, "", "## Next"]))
+    repo.commit("base")
+    for branch, start in (("topic", "main"), ("other", "main")):
+        repo.git("checkout", "-q", "-b", branch, start)
+        repo.edit("HANDOFF.md", lines[-1], f"{lines[-1]}\n- on {branch}")
+        repo.commit(branch)
+    repo.git("merge", "topic")
+    assert "\n".join([*lines, "- on other", "- on topic"]) in repo.read("HANDOFF.md")

@@ -1,5 +1,6 @@
 """Joins two versions of HANDOFF.md three ways, a section at a time."""
 
+from collections.abc import Callable
 from itertools import zip_longest
 
 from handoff.formats import handoff_file, states
@@ -151,9 +152,11 @@ def _with_part(merged: Handoff, part: str, texts: dict[str, str], is_edited: boo
     return merged.with_text(part, states.joined(texts), is_edited)
 
 
-def _merge_lists(base: list[str], ours: list[str], theirs: list[str]) -> list[str]:
-    """Merge two lists: added on either side stays, and removed on either side goes."""
-    before, mine, other = ({task_key(text): text for text in side} for side in (base, ours, theirs))
+def _merge_lists(
+    base: list[str], ours: list[str], theirs: list[str], key_of: Callable[[str], str] = plain_key
+) -> list[str]:
+    """Merge two lists: added on either side stays, and removed on either side goes. Texts with one key are one."""
+    before, mine, other = ({key_of(text): text for text in side} for side in (base, ours, theirs))
     merged = []
     for key in mine | other:
         is_removed = key in before and not (key in mine and key in other)
@@ -168,12 +171,13 @@ def _merge_lists(base: list[str], ours: list[str], theirs: list[str]) -> list[st
 
 def _with_tasks(merged: Handoff, base: Handoff, ours: Handoff, theirs: Handoff) -> Handoff:
     gone = _closed_by(ours, theirs, base) | _closed_by(theirs, ours, base)
-    tasks = [task for task in _merge_lists(base.tasks, ours.tasks, theirs.tasks) if gone.isdisjoint(text_hashes(task))]
+    listed = _merge_lists(base.tasks, ours.tasks, theirs.tasks, task_key)
+    tasks = [task for task in listed if gone.isdisjoint(text_hashes(task))]
     # Each side's list is newest first, and only the start of this one is kept.
     closed = [key for pair in zip_longest(ours.closed, theirs.closed) for key in pair if key]
     # Sorted, so that the later time wins where both sides added a task.
     added = dict(sorted([*ours.added.items(), *theirs.added.items()]))
-    ticked = _merge_lists(base.ticked, ours.ticked, theirs.ticked)
+    ticked = _merge_lists(base.ticked, ours.ticked, theirs.ticked, task_key)
     return merged.with_tasks(tasks, added, closed)._replace(ticked=ticked)
 
 
