@@ -41,6 +41,19 @@ KEY = f"-----BEGIN RSA PRIVATE {'KEY'}-----\n{BODY}{BODY}\nabc=\n-----END RSA PR
         *((form, BODY) for form in ("CREATE USER a WITH PASSWORD '{}'", "The admin API key is {}, until Friday")),
         ("비밀번호는 {}입니다", "Walnut#pickle25"),
         *((form, BODY) for form in ("author: {}", 'Author: "{}"', "Author: {} · Branch: `a`", "author: CI, with {}")),
+        *(
+            (f"{name}={{}}", "Tr0ub4dor3x")
+            for name in ("EMAIL_HOST_PASSWORD", "CACHE_PASSWORD", "DB_PASSWORD_ADMIN", "PASSWORD_SERVICE_ACCOUNT")
+        ),
+        *(
+            (f"{name}={{}}", BODY.lower())
+            for name in ("INTERCOM_TOKEN", "API_KEY_SENDGRID", "API_KEY_GEMINI", "tokenRefresh", "CACHE_SECRET")
+        ),
+        ("example.com password: {}", "Tr0ub4dor3x"),
+        ('password="{}"', "it's Tr0ub4dor3x"),
+        ('DB_PASSWORD="{}"', 'a\\"b\\\\Tr0ub4dor3x'),
+        ('{{\\"password\\": \\"{}\\"}}', "Tr0ub4dor3x"),
+        ("postgres://app:{}@db/shop", "ab/Tr0ub4dor3x"),
     ],
 )
 def test_credentials_are_redacted(text, secret):
@@ -57,6 +70,9 @@ def test_credentials_are_redacted(text, secret):
         "password: required. Fix token: 4be1c09. secret = settings.SECRET_KEY, password=password",
         "https://example.com:8080/a@b and git@github.com:a/b, task-sk-learn-pipeline-refactoring-notes",
         "비밀번호: 변경했습니다",
+        f"nextPageToken={BODY.lower()}, cache_key={BODY.lower()}, ACCESS_KEY_ID={BODY.lower()}",
+        'PASSWORD_FILENAME="db2.secret9", passwordMinLength="twelve", PASSWORD_EXPIRES="90days"',
+        """input("Password: ") or default("it's", "empty") at http://localhost:3000/users/a@b""",
         'connect(password=db_password), password = await hash(pw), password: SecretStr, PARTITION_KEY="tenant_id"',
         "Reset password: OAuth2 users get a 500; design token: color-primary-500; private_key=keys/dev2.pem",
         "docker run --name mysql -p3306:3306 mysql:8 with access_token = refreshed_access_token",
@@ -80,6 +96,7 @@ def test_only_the_kept_originals_ever_hold_a_credential(repo):
     repo.run("remember", TOKEN, "--reason", TOKEN, "--cite", "app.py:1")
     repo.run("end", TOKEN, "--close", "77", code=2)
     repo.edit("HANDOFF.md", "## Next", f"## Next\n- [ ] use {TOKEN}")
+    repo.edit("HANDOFF.md", "# Handoff", f"# Handoff {TOKEN}")
     repo.edit("WORKLOG.md", "### State\n", f"### State\n{TOKEN}\n")
     repo.edit("app.py", "'\n", "' # changed\n")
     for command in ("start", "recall redacted", "facts --all"):

@@ -161,6 +161,7 @@ class Handoff(NamedTuple):
         return self._replace(
             meta={key: redact(value) for key, value in self.meta.items() if key in OUR_KEYS + HASH_KEYS},
             user_meta=redact(self.user_meta),
+            title=redact(self.title),
             goal=redact(self.goal),
             last=redact(self.last),
             state=redact(self.state),

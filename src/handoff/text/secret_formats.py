@@ -68,6 +68,8 @@ _FORMATS = (
     ),
     ((":aa",), r"(?a)(?<!\d)\d{8,10}:AA[\w-]{30,}"),
     (("://",), r"://[^\s/:@]{0,128}:(?P<value>[^\s/]{1,256})@"),
+    # A password in Base64 may have a slash. After digits alone, that starts the path behind a port.
+    (("://",), r"(?a)://[\w.-]{1,128}:(?!\d+/)(?P<value>[\w+]{1,128}/[\w+=/]{0,128})@"),
     (("://",), r"(?a)://(?P<secret>(?=[\w-]{0,64}\d)[\w-]{20,128}):?@"),
     (("curl ",), r"\bcurl [^\n]{0,200}?(?:-u|--user) ['\"]?[^\s:]{0,64}:(?P<value>[^\s`'\"]{3,})"),
     (("mysql", "mariadb"), rf"(?<!name )\b(?:mysql|mariadb)[a-z]{{0,8}} [^\n]{{0,200}}?(?<= )-p(?!\d+:\d){_VALUE}"),

@@ -15,7 +15,8 @@ _ASSIGNED = (
     r"""\\?["'`*\]]{0,3}(?:: ?[A-Za-z&][\w\[\]|<> ]{1,20}?(?= ?= ?["']))?[ \t]{0,8}"""
     r"""(?P<sign>:=|=>|=(?!=)|[:：>]|,(?= ?["'])|\((?=["'])|(?<= )(?=["']))\*{0,2}[ \t]{0,8}(?:\[\]byte\("""
     r"""|[bru](?=["']))?"""
-    r"""(?:\\?(?P<quote>["'`])(?P<quoted>[^\n"'`\\]{4,512})\\?(?P=quote)|(?P<bare>[\x00-\x08\x0e-\x1f!#-&(-:=?-_a-\x7f]{4,512}))"""
+    r"""(?:(?P<quote>\\?["'`])(?![),] )(?P<quoted>(?:(?!(?P=quote))(?:\\.|[^\n\\])){4,512})(?P=quote)"""
+    r"""|(?P<bare>[\x00-\x08\x0e-\x1f!#-&(-:=?-_a-\x7f]{4,512}))"""
 )
 # ASCII without spaces, quotes, brackets, commas and semicolons. To name all that it lacks would compile slowly.
 _NEARBY = r"[\x00-\x08\x0e-\x1f!#-&*+\--:=?-Z\\^_a-z|~\x7f]{6,512}"
@@ -23,15 +24,18 @@ _NO_CREDENTIAL = (
     r"(?i)(?:commit|sha\d*|hash|digest|checksum|fingerprint|rev\w*|[\W_]id|uuid|etag|trace\w*|request|커밋|コミット"
     r"|提交)\W{0,4}$|\bin $|@$"
 )
-# These make a name stand for something about a credential, or for another kind of key.
+# As a whole word after a name, each of these makes it stand for something about a credential.
 _ABOUT = (
-    r"(?i)id$|ids$|name|file|path|dir|url|uri|type|kind|len|size|count|limit|min|max|hash|digest|regex|_re$|pattern|label|field|ttl"
-    r"|expir|polic|reset|confirm|prompt|hint|error|message|algo|method|mode|version|header|prefix|ref|arn"
-    r"|fingerprint|encod|strength"
+    r"(?:(?:user|file|path)?name|(?:file)?path|file|dir|directory|url|uri|type|kind|len|length|size|count|limit|min|max"
+    r"|minimum|maximum|hash|hashed|hashes|digest|regexp?|re|pattern|label|field|ttl|expir\w+|polic\w+|reset|confirm\w*"
+    r"|prompt|hint|error|message|algo|algorithm|method|mode|version|header|prefix|ref|reference|arn|fingerprint"
+    r"|encod\w+|strength|id|uuid)s?"
 )
+_WORD_OF_A_NAME = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])"
+# As a whole word before "key" or "token", these make it one that opens nothing.
 _OTHER_KEY = (
-    r"(?i)(?:pub(?:lic|lishable)?|primary|foreign|partition|sort|cache|idempotency|object|row|dedup\w*|page"
-    r"|next|host|by|com)[ _.-]?$"
+    r"(?i)(?:pub(?:lic|lishable)?|(?:(?<![a-z])|(?-i:(?<=[a-z])(?=[A-Z])))"
+    r"(?:primary|foreign|partition|sort|cache|idempotency|object|row|dedup\w*|page|next|host|by|com))[ _.-]?$"
 )
 _SAYS_SO = (
     r"(?i)(?: (?:for|of|on) [\w .@-]{1,24}?)?(?: (?:is|was|to|now|changed|set))* [('\"`]?|[^\x00-\x7f]{0,4}[:： ]{0,2}"
@@ -55,12 +59,20 @@ def find(text: str) -> Iterator[Extent]:
         if _is_prose(text[name.end() : name.end() + 600]):
             continue
         before = text[max(name.start() - 24, 0) : name.start()]
-        if re.search(_ABOUT, name["suffix"]) or re.search(_OTHER_KEY, before):
+        if _names_something_else(name, before):
             continue
         if extent := _assigned(text, name, before) or _nearby(text, name):
             yield extent
     yield from _after_a_user_name(text)
     yield from _on_a_line_about_credentials(text)
+
+
+def _names_something_else(name: re.Match[str], before: str) -> bool:
+    """Return whether the words around a name make it no credential's, as in `PASSWORD_FILE` and `cacheKey`."""
+    if any(re.fullmatch(_ABOUT, word.lower()) for word in re.findall(_WORD_OF_A_NAME, name["suffix"])):
+        return True
+    is_always_secret = name["password"] or name[0].lower().startswith("secret")
+    return not is_always_secret and re.search(_OTHER_KEY, before) is not None
 
 
 def _is_prose(rest: str) -> bool:
@@ -105,7 +117,7 @@ def _is_literal(assignment: re.Match[str], name: str, before: str) -> bool:
     is_environment_variable = name.isupper() and (assignment[0].startswith("=") or before.endswith("_"))
     is_xml_element = assignment["sign"] == ">" and assignment.string.startswith("</", assignment.end())
     is_argument = assignment["sign"] in ("", ",", "(") and name != "PASSWORD" and not before.endswith("-")
-    is_string = assignment["quote"] in ('"', "'") and not is_argument
+    is_string = (assignment["quote"] or "").endswith(('"', "'")) and not is_argument
     return is_string or is_environment_variable or is_xml_element
 
 
