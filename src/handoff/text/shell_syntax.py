@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 _LONGEST_LINE = 500_000
 _WORD_END = r"(?=[\s;&|()<>]|\Z)"
-_BLANKS = re.compile(r"(?:[^\S\n]+|\\\r?\n)*(?:#.*)?")
-_SEPARATOR = re.compile(r"&&|\|\||\|&?|;;&?|;&|;|&(?!>)|\n")
-_REDIRECTION = re.compile(r"(?:\d*(?:<<<|<<-?|>>|[<>]&|>\||<>|[<>])|&>>?)(?!\()")
-_PLAIN = re.compile(r"""[^\s;&|()<>'"`$\\]+""")
+_BLANKS = r"(?:[^\S\n]+|\\\r?\n)*(?:#.*)?"
+_SEPARATOR = r"&&|\|\||\|&?|;;&?|;&|;|&(?!>)|\n"
+_REDIRECTION = r"(?:\d*(?:<<<|<<-?|>>|[<>]&|>\||<>|[<>])|&>>?)(?!\()"
+_PLAIN = r"""[^\s;&|()<>'"`$\\]+"""
 _CLOSERS = ("}", "fi", "done", "esac")
 _OPENERS = {"{": "}", "if": "fi", "while": "done", "until": "done"}
 _CONNECTIVES = ("then", "else", "elif", "do", "!")
@@ -57,7 +57,7 @@ class _Scanner:
         self._commands_until("")
         return self._found
 
-    def _take(self, pattern: str | re.Pattern[str]) -> str:
+    def _take(self, pattern: str) -> str:
         found = re.compile(pattern).match(self._text, self._at)
         if found is None:
             return ""
@@ -79,7 +79,7 @@ class _Scanner:
 
     def _bare_word(self) -> str:
         """Return the next word without reading it, if it has no quoting and so may be a keyword."""
-        found = _PLAIN.match(self._text, self._at)
+        found = re.compile(_PLAIN).match(self._text, self._at)
         return found[0] if found and self._text[found.end() : found.end() + 1] not in tuple("'\"`$\\") else ""
 
     # Commands.
@@ -186,7 +186,7 @@ class _Scanner:
             if self._commands_until("esac", *_ENDS_OF_CASE) == "esac":
                 return
 
-    def _words_until(self, end: str, passing: str | re.Pattern[str]) -> None:
+    def _words_until(self, end: str, passing: str) -> None:
         """Read words that are no command, though a substitution among them is."""
         while not self._take(end):
             if not self._take(passing) and self._word() is None:

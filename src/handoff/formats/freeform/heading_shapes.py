@@ -9,15 +9,13 @@ from handoff.formats.freeform.headings import Heading, Skeleton, Start, read_lin
 from handoff.formats.freeform.titles import counter_of, leads_with_date, title_of
 from handoff.text.dates import WrittenDate
 
-_SNAPSHOT = re.compile(
-    r"(?i)\b(?:as of|updated|since|until|due|deadline|by|to)\W{0,3}$|(?:更新|截至|업데이트|갱신)\W{0,3}$"
-)
-_SNAPSHOT_AFTER = re.compile(r"\W{0,2}(?:기준|時点|現在)")
-_DATE_LABEL = re.compile(r"[\W_]{0,8}((?:[^\W\d_]+[ /]?){0,3})[\s*_:：|`(\[]{0,8}")
-_NOT_A_START = re.compile(r"(?i)last|generated|due|deadline|next|target|最終|最后|최종|마지막|마감")
+_SNAPSHOT = r"(?i)\b(?:as of|updated|since|until|due|deadline|by|to)\W{0,3}$|(?:更新|截至|업데이트|갱신)\W{0,3}$"
+_SNAPSHOT_AFTER = r"\W{0,2}(?:기준|時点|現在)"
+_DATE_LABEL = r"[\W_]{0,8}((?:[^\W\d_]+[ /]?){0,3})[\s*_:：|`(\[]{0,8}"
+_NOT_A_START = r"(?i)last|generated|due|deadline|next|target|最終|最后|최종|마지막|마감"
 _TIME_OF_DAY = r"\W{0,3}[012]?\d:[0-5]\d\b"
 _CODED = rf"\W{{0,3}}([A-Z]{{1,4}}-?|(?i:phase|stage|milestone) )\d{{1,3}}\b|{_TIME_OF_DAY}"
-_TEMPLATE = re.compile(r"(?i)yyyy|\b(?:template|example|format)\W*$|템플릿|テンプレート|模板")
+_TEMPLATE = r"(?i)yyyy|\b(?:template|example|format)\W*$|템플릿|テンプレート|模板"
 DATE_WORD = r"(?i)\W*(?:date|날짜|일자|日付|日時|日期)\W*"
 DATE_REACH = 600  # how many bytes below a heading its date is sought
 
@@ -75,7 +73,7 @@ def _is_dated(heading: Heading) -> bool:
         return False
     before = heading.text[: written.start]
     after = heading.text[written.end :]
-    if _SNAPSHOT.search(before) or _SNAPSHOT_AFTER.match(after):
+    if re.search(_SNAPSHOT, before) or re.match(_SNAPSHOT_AFTER, after):
         return False
     is_set_apart = before.endswith(("(", "（")) or not after.strip(" )）]*")
     return not written.is_brief or is_set_apart or opens_with_date(heading)
@@ -197,8 +195,8 @@ def body_date(body: bytes) -> WrittenDate | None:
 
 def _dates_its_entry(line: str, written: WrittenDate) -> bool:
     before = line[: written.start]
-    label = _DATE_LABEL.fullmatch(before[:60])
-    if label is None or _NOT_A_START.search(label[1]):
+    label = re.fullmatch(_DATE_LABEL, before[:60])
+    if label is None or re.search(_NOT_A_START, label[1]):
         return False
     if label[1]:
         return re.search("[:：|]", before) is not None
@@ -215,7 +213,7 @@ def _with_siblings(headings: list[Heading], chosen: Chosen) -> Chosen:
     alike = _alike_in_between(headings, chosen)
     siblings: Chosen = {}
     for index, heading in enumerate(headings):
-        if index in chosen or heading.level != level or _TEMPLATE.search(heading.text):
+        if index in chosen or heading.level != level or re.search(_TEMPLATE, heading.text):
             continue
         is_counted_too = are_counted and counter_of(heading.text) is not None
         if is_counted_too or re.match(_TIME_OF_DAY, heading.text) or index in alike:
@@ -247,7 +245,7 @@ def undated_headings(data: bytes, skeleton: Skeleton) -> Chosen:
     headings = skeleton.headings
     series = _counted_series(headings) or _coded_series(headings) or _series_by_opening(data, headings)
     longest = max(series.values(), key=len, default=set())
-    return {index: None for index in longest if not _TEMPLATE.search(headings[index].text)}
+    return {index: None for index in longest if not re.search(_TEMPLATE, headings[index].text)}
 
 
 def _counted_series(headings: list[Heading]) -> Series:

@@ -9,7 +9,7 @@ from handoff.text import markdown
 from handoff.text.dates import WrittenDate, find_date
 from handoff.text.strings import clean
 
-_MARK = re.compile(
+_MARK = (
     rb"\n {0,3}(?:(?P<hashes>#{1,6})"
     rb"(?:[ \t]|\xc2\xa0|\xe3\x80\x80|\xe2\x80[\x80-\x8b\xaf]|(?=\d{4}[-./\d])|(?<=##)(?=[^\s#]))"
     rb"|(?P<fence>`{3,}|~{3,})|(?P<comment><!--))(?P<rest>[^\n]*)"
@@ -59,7 +59,7 @@ def skeleton_of(data: bytes) -> Skeleton:
     _, body = markdown.split_front_matter(top)
     body_start = len(top) - len(body)
     # The newline put in front makes a match's start the offset of its line in `data`.
-    marks = list(_MARK.finditer(b"\n" + data, body_start))
+    marks = list(re.compile(_MARK).finditer(b"\n" + data, body_start))
     headings: list[Heading] = []
     quoted: list[tuple[int, int]] = []
     skip_until = 0

@@ -16,8 +16,8 @@ _LABEL = (
     r"|セッション|日付|作業ログ|日目|回目|日期|会话|工作日志|第|[天次回轮]"
 )
 _COUNTER = r"#?\d{1,4}(?:[a-z]|-\w{1,5})?(?![.\d]*\d)"
-_BOILERPLATE = re.compile(rf"(?i)(?:(?:{_WEEKDAY}|{_LABEL}|{_COUNTER})(?![a-z])|[\W_])*")
-_COUNTED = re.compile(
+_BOILERPLATE = rf"(?i)(?:(?:{_WEEKDAY}|{_LABEL}|{_COUNTER})(?![a-z])|[\W_])*"
+_COUNTED = (
     rf"(?i)[\W_]{{0,6}}(?:(?:{_LABEL})[ :#]{{0,3}}(\d{{1,4}})(?!\d|[-./]\d+[-./])"
     rf"|(\d{{1,4}}) ?(?:일차|회차|주차|日目|回目)|[#\[](\d{{1,4}})\b)"
 )
@@ -28,7 +28,7 @@ _SEPARATORS = " \t-–—:：·|,/~"
 
 def counter_of(line: str) -> int | None:
     """Return the 3 of `Session 3`, `Day 3a` or `[3]`."""
-    found = _COUNTED.match(line)
+    found = re.match(_COUNTED, line)
     return int(found[found.lastindex or 0]) if found else None
 
 
@@ -50,7 +50,7 @@ def leads_with_date(line: str, written: WrittenDate) -> bool:
 
 def _is_boilerplate(text: str) -> bool:
     # `fullmatch` would backtrack, at great cost, through every way to read a line that is no boilerplate.
-    found = _BOILERPLATE.match(text[:80])
+    found = re.match(_BOILERPLATE, text[:80])
     return found is not None and found.end() == len(text)
 
 
