@@ -9,7 +9,7 @@ from handoff.formats import fact_line
 from handoff.formats.fact_line import FactLine
 from handoff.formats.item import HAND_WRITTEN
 from handoff.formats.location import Location
-from handoff.formats.metadata import Kind, Metadata, hidden_comment
+from handoff.formats.metadata import DATA_MARK, Kind, Metadata, without_hidden
 from handoff.formats.person import Person
 from handoff.formats.summary import MAX_BYTES, Summary
 from handoff.text import markdown
@@ -43,7 +43,7 @@ Additions = dict[Section, list[str]]
 LEADS: dict[str, str] = {Section.DONE: "", Section.DEAD_ENDS: "Dead end: ", Section.DECISIONS: "Decision: "}
 PROSE = (Section.GOAL, Section.STATE, Section.NOTES, Section.KEPT)
 _BYLINE_PART = r"(?:Agent|Author|Branch|Commit): |[*_]Written automatically"
-_GENERATED_HEAD = rf"(?m)#+ .*\s*<!-- handoff .*(?:\s*^((?:{_BYLINE_PART}).*))?"
+_GENERATED_HEAD = rf"(?m)#+ .*\s*{DATA_MARK}.*(?:\s*^((?:{_BYLINE_PART}).*))?"
 _REMARKS: dict[str, str] = {Kind.REBUILT: "Reconstructed from git", Kind.AUTO: "Written automatically from git"}
 
 
@@ -98,7 +98,7 @@ class Entry(NamedTuple):
     @property
     def text(self) -> str:
         """What a reader sees."""
-        visible = markdown.without_hidden(self.source).rstrip("\n")
+        visible = without_hidden(self.source).rstrip("\n")
         return markdown.unescape(visible) if self.is_ours else visible
 
     @property
@@ -167,7 +167,7 @@ class Entry(NamedTuple):
 
 def _first_words(text: str) -> str:
     """Return the first line that says anything, without its Markdown."""
-    for line in markdown.without_hidden(text[:2000]).split("\n"):
+    for line in without_hidden(text[:2000]).split("\n"):
         if words := line.replace("**", "").strip("#-=*>| \t").strip():
             return words
     return ""
@@ -199,10 +199,9 @@ def _head(moment: datetime, title: str, byline: Byline, metadata: Metadata, old_
         old_parts = (generated[1] or "").split(" · ")
         parts += [part for part in old_parts if part and not re.match(_BYLINE_PART, part)]
         text_below = old_head[generated.end() :]
-    seconds = str(moment.second) if moment.second else ""
     paragraphs = [
         f"## {heading_time(moment)} — {markdown.escape_inline(title)}",
-        hidden_comment(metadata.words | {"s": seconds}),
+        metadata.comment(moment.second),
     ]
     if parts:
         paragraphs.append(" · ".join(parts))

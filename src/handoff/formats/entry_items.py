@@ -24,6 +24,7 @@ from handoff.formats.item import (
     TRIED_AND_DECIDED,
     Item,
 )
+from handoff.formats.metadata import ANY_MARK
 from handoff.text import markdown
 from handoff.text.ids import make_id
 from handoff.text.strings import clip, one_line, size
@@ -233,7 +234,7 @@ def _texts(lines: list[str], skips_byline: bool, keeps_sublists: bool) -> list[t
     for number, line in enumerate(lines):
         is_byline = skips_byline and not groups and line.startswith(("Agent: ", "Author: ", "Branch: "))
         is_part_of_lesson = keeps_sublists and line.startswith(("  ", "\t")) and not _is_indented(groups, lines)
-        if is_byline or not line.strip("-`~|:= \t") or line.startswith("<!-- handoff"):
+        if is_byline or not line.strip("-`~|:= \t") or line.startswith(ANY_MARK):
             is_open = False
         elif last and (is_part_of_lesson or re.match(_CLAUSE, line) or (is_open and not re.match(_OPENS, line))):
             last.append(line)

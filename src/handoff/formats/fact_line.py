@@ -6,7 +6,7 @@ The words and the cited places are read from the visible text, so editing the li
 import re
 from typing import NamedTuple
 
-from handoff.formats.metadata import hidden_comment, parse_comment
+from handoff.formats.metadata import DATA_MARK, hidden_comment, parse_comment
 from handoff.text import markdown
 from handoff.text.ids import make_id, sameness_key
 from handoff.text.strings import clip, one_line
@@ -131,7 +131,7 @@ def _continues(item: markdown.Block, block: markdown.Block) -> bool:
 
 def parse_line(item: str) -> FactLine:
     """Return the fact in one bullet's text."""
-    visible, opener, hidden = one_line(item).rpartition(" <!-- handoff ")
+    visible, opener, hidden = one_line(item).rpartition(f" {DATA_MARK}")
     if not opener:
         return written_by_hand(item)
     hidden, _, added_by_hand = hidden.partition("-->")

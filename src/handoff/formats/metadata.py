@@ -1,14 +1,22 @@
-"""The data in an entry's hidden comment.
+"""Our hidden comments: how they are written, found and read, and the data in an entry's.
 
 Commit hashes do not survive a rebase or a squash, so an entry also knows its work by content.
 """
 
 import re
 from enum import StrEnum
+from itertools import pairwise
 from typing import NamedTuple
 
-# How each entry's hidden comment starts. No character in it is special in a regular expression.
-ID_MARK = "<!-- handoff id="
+# How our comments start. No character in these is special in a regular expression.
+ANY_MARK = "<!-- handoff"  # those that mark a place go on with a colon
+DATA_MARK = f"{ANY_MARK} "  # of an entry or a fact
+ID_MARK = f"{DATA_MARK}id="  # of an entry
+
+HIDDEN = re.compile(rf"(?m)(?:^| ){ANY_MARK}[ :][^<>\n]*-->[ \t\r]*$")
+# An entry's comment in the bytes of a log, with the line end above it.
+ENTRY_COMMENT = re.compile(rf"\n{DATA_MARK}(?P<words>id=(?P<id>[a-z0-9]{{4,32}})[^<>\n]*)-->".encode())
+_SECONDS = re.compile(rb" s=([0-5]?\d) ")
 
 
 class Kind(StrEnum):
@@ -115,8 +123,12 @@ class Metadata(NamedTuple):
     def _steps(self, key: str) -> list[Step]:
         return [Step(token[:4], token[4:7], token[7:]) for token in self._listed(key) if token != "*"]
 
+    def comment(self, seconds: int) -> str:
+        """Return the hidden comment. It has the seconds of the entry's time, which the heading leaves out."""
+        return hidden_comment(self.words | {"s": str(seconds) if seconds else ""})
+
     def for_write(self, entry_id: str, kind: str, author: str) -> "Metadata":
-        """Return the marks after one more write to the entry. Its kind never goes down."""
+        """Return the data after one more write to the entry. Its kind never goes down."""
         kinds: list[str] = list(Kind)
         kind = max(kind, self.kind, key=kinds.index) if self.kind in kinds else kind
         first = {"id": entry_id, "kind": kind, "by": author}
@@ -143,4 +155,22 @@ def parse_comment(text: str) -> dict[str, str]:
 
 
 def hidden_comment(words: dict[str, str]) -> str:
-    return "<!-- handoff " + " ".join(f"{key}={value}" for key, value in words.items() if value) + " -->"
+    return DATA_MARK + " ".join(f"{key}={value}" for key, value in words.items() if value) + " -->"
+
+
+def seconds_in(words: bytes) -> bytes:
+    """Return, as two digits, the seconds in the words of an entry's comment. It spares a scan `parse_comment`."""
+    found = _SECONDS.search(words)
+    return found[1].zfill(2) if found else b"00"
+
+
+def without_hidden(text: str) -> str:
+    """Remove our hidden comments. One that is a paragraph of its own leaves one blank line, and not two."""
+    if ANY_MARK not in text:
+        return text
+    kept: list[str] = []
+    for above, line in pairwise(["", *text.split("\n")]):
+        is_spare = not line.strip() and HIDDEN.match(above) and kept and not kept[-1].strip()
+        if not HIDDEN.match(line) and not is_spare:
+            kept.append(HIDDEN.sub("", line))
+    return "\n".join(kept)

@@ -13,14 +13,14 @@ from handoff.formats.conflicts import conflict_line
 from handoff.formats.entry import FORMAT, Entry
 from handoff.formats.freeform.topics import topic_of
 from handoff.formats.item import HAND_WRITTEN
-from handoff.formats.metadata import ID_MARK, hidden_comment
+from handoff.formats.metadata import DATA_MARK, ID_MARK, hidden_comment
 from handoff.formats.worklog import Worklog
 from handoff.text import markdown
 from handoff.text.dates import instant, timestamp_of
 from handoff.text.ids import make_id
 
 _WORD = r" w\.\w+=\S*"
-_FACT_COMMENT = r" <!-- handoff (?:fact|confirm|forget)=[^<>]*-->"
+_FACT_COMMENT = rf" {DATA_MARK}(?:fact|confirm|forget)=[^<>]*-->"
 # A file that opens with one of these headings has no title.
 _SECTION_TOPICS = ("learned", "dead_ends", "decisions", "state", "next", "added", "closed")
 _DATE = r"(20\d\d)[-./](\d\d)[-./](\d\d)(?:[ T](\d\d:\d\d)(?::\d\d)?(?: ?([+-]\d\d:\d\d))?)?"

@@ -10,7 +10,7 @@ from handoff.formats.entry import Entry, Section
 from handoff.formats.freeform.placeholders import is_placeholder
 from handoff.formats.handoff_file import Handoff
 from handoff.formats.last_session import digest_of
-from handoff.formats.metadata import Kind
+from handoff.formats.metadata import Kind, without_hidden
 from handoff.formats.pending import Effect, Pending, render_pending
 from handoff.formats.task_names import text_hash
 from handoff.text import markdown
@@ -79,7 +79,7 @@ def _written_by_hand(pending: Pending, entry: Entry) -> Change:
     """Read the file as `end` reads a summary, so that it may have any of the usual headings."""
     from handoff.formats.freeform.summary_reader import parse_summary  # slow to load, and seldom needed
 
-    summary = parse_summary(markdown.without_hidden(pending.text))
+    summary = parse_summary(without_hidden(pending.text))
     closed = [re.sub(_TICK, "", task) for task in entry.items(Section.CLOSED)]
     tasks = TaskChanges(
         added=[markdown.escape(task) for task in summary.next if not is_placeholder(task)],

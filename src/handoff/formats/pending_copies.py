@@ -5,9 +5,8 @@ It may be that entry again, as after a squash, or a corrected version of it, or 
 
 import re
 
-from handoff.formats.metadata import ID_MARK
+from handoff.formats.metadata import ID_MARK, without_hidden
 from handoff.formats.pending import Pending
-from handoff.text import markdown
 
 
 def says_nothing_new(item: Pending, other: str) -> bool:
@@ -28,12 +27,12 @@ def is_reworded_copy(item: Pending, other: str) -> bool:
 
 def _missing_from(text: str, lines: list[str]) -> list[str]:
     """Only words and their order count, as a formatter may have wrapped the lines or changed their marks."""
-    words = _words(markdown.without_hidden(text))
+    words = _words(without_hidden(text))
     return [line for line in lines if _words(line) not in words]
 
 
 def _lines(text: str) -> list[str]:
-    return [line for line in markdown.without_hidden(text).split("\n") if _words(line).strip()]
+    return [line for line in without_hidden(text).split("\n") if _words(line).strip()]
 
 
 def _words(text: str) -> str:

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from handoff.formats.metadata import Metadata, parse_comment
+
 
 class Span(NamedTuple):
     """Where an entry stands in the log, and what its head says."""
@@ -13,11 +15,17 @@ class Span(NamedTuple):
     date: str | None
     hidden: str = ""  # the words of its hidden line; empty for a hand-written entry
 
+    @property
+    def metadata(self) -> Metadata:
+        return Metadata(parse_comment(self.hidden))
+
     def moved(self, offset: int) -> "Span":
         return self._replace(start=self.start + offset, end=self.end + offset)
 
 
 class Outline(NamedTuple):
+    """The entries of a hand-written log, in the file's order."""
+
     spans: list[Span]
     newest_first: bool
     top: int  # where a new entry goes

@@ -16,7 +16,7 @@ from handoff.errors import HandoffError
 from handoff.formats.entry import Entry, parse_byline
 from handoff.formats.freeform import outline
 from handoff.formats.location import Location
-from handoff.formats.metadata import Metadata, parse_comment
+from handoff.formats.metadata import ANY_MARK, ENTRY_COMMENT, seconds_in
 from handoff.formats.span import Outline, Span
 from handoff.formats.splice import EARLIER_MARK, ENTRIES_MARK
 from handoff.text import markdown
@@ -24,29 +24,34 @@ from handoff.text.dates import sorted_by_date
 from handoff.text.ids import make_id
 from handoff.text.strings import clean
 
-_HIDDEN_LINE = re.compile(rb"\n<!-- handoff (id=([a-z0-9]{4,32})[^<>\n]*)-->")
 _HEADING = re.compile(rb"#+ +(?:(\d{4}-\d\d-\d\d)(?: +(\d\d:\d\d)(?: +([+-]\d\d:\d\d))?)? *(?:\xe2\x80\x94|-|:)?)?(.*)")
-_SECONDS = re.compile(rb" s=([0-5]?\d) ")
 _LONGEST_PREAMBLE = 48 * 1024
+_MARK_REACH = 8192  # how far down a hand-written text our note on where entries go is sought
+_FENCE_REACH = 2**23  # an entry is at most a few megabytes; what follows it may be the whole adopted log
 _ODD_SPACE = rb"\t|\xc2\xa0|\xe3\x80\x80|\xe2\x80[\x80-\x8b\xaf]"
 _FOREIGN_HEADING = re.compile(rb"\n#(?:#?(?: |" + _ODD_SPACE + rb")|#{2,3} \[?\d{4}[-./]\d)")
 
+Stretch = tuple[int, int]  # two offsets in the log
+
 
 class Worklog:
+    """`locate` says where a line really is. `outline_of` guesses the entries of hand-written text."""
+
     def __init__(
         self,
         data: bytes,
         locate: Callable[[int], Location] = lambda line: Location("", line),
-        outline_of: Callable[[bytes], Outline] = lambda text: outline.outline_of(text),
+        outline_of: Callable[[bytes], Outline] = outline.outline_of,
     ) -> None:
         self.data, self._locate = data, locate
         ours = list(_our_entries(data))
         above, preamble_start = _above_the_mark(data, ours[0].start if ours else len(data))
-        added, pieces = _added_by_hand(data, ours, preamble_start)
-        adopted, is_newest_first, top = _adopted(data, pieces, outline_of)
-        self.spans = _with_unique_ids(sorted(above + ours + added + adopted))
-        self.runs_downward = not is_newest_first  # the hand-written part has its newest entry at the bottom
-        self.top = min([top, *(span.start for span in self.spans[len(above) :][:1])])
+        added, stretches = _added_by_hand(data, ours, preamble_start)
+        adopted = _adopted(data, stretches, outline_of)
+        self.spans = _with_unique_ids(sorted(above + ours + added + adopted.spans))
+        self.runs_downward = not adopted.newest_first  # the hand-written part has its newest entry at the bottom
+        below_the_mark = self.spans[len(above) :]
+        self.top = min(adopted.top, below_the_mark[0].start) if below_the_mark else adopted.top
         if not ours and ENTRIES_MARK not in data[: self.top]:
             # Above an entry of ours, a dated section would come to count as an entry that was added by hand.
             self.top = next((span.start for span in _sections_in(data, 0, self.top, dated_only=True)), self.top)
@@ -57,13 +62,12 @@ class Worklog:
         """By date. Ties and undated entries keep their place in the file's own direction."""
         upper = [span for span in self.spans if span.start < self._adopted_from]
         lower = self.spans[len(upper) :]
-        return sorted_by_date((lower if self.runs_downward else lower[::-1]) + upper[::-1], lambda span: span.date)[
-            ::-1
-        ]
+        oldest_first = (lower if self.runs_downward else lower[::-1]) + upper[::-1]
+        return sorted_by_date(oldest_first, lambda span: span.date)[::-1]
 
     @cached_property
     def lines(self) -> dict[int, int]:
-        """The line number of each entry, by its offset."""
+        """The line number of each entry, by its offset. `loose` adds those of its sections."""
         return self._line_numbers(self.spans)
 
     @property
@@ -78,15 +82,12 @@ class Worklog:
     @cached_property
     def loose(self) -> list[Span]:
         """The sections of a hand-written log that belong to no entry, such as its rules or a list of gotchas."""
-        gaps = zip(
-            [0, *(span.end for span in self.spans)], [*(span.start for span in self.spans), len(self.data)], strict=True
-        )
-        found = [
-            span.moved(start)
-            for start, end in gaps
-            if start < end
-            for span in outline.loose_sections(self.data[start:end])
-        ]
+        starts = [0, *(span.end for span in self.spans)]
+        ends = [*(span.start for span in self.spans), len(self.data)]
+        found: list[Span] = []
+        for start, end in zip(starts, ends, strict=True):
+            if start < end:
+                found += (span.moved(start) for span in outline.loose_sections(self.data[start:end]))
         found = [span for span in found if not _is_only_ours(self.data[span.start : span.end])]
         self.lines.update(self._line_numbers(found))
         return found
@@ -135,7 +136,7 @@ class Worklog:
             date=span.date,
             title=markdown.unescape_inline(clean(span.title)) if span.hidden else span.title,
             byline=parse_byline(source),
-            metadata=Metadata(parse_comment(span.hidden)),
+            metadata=span.metadata,
             source=source,
             location=self._locate(self.lines[span.start]),
         )
@@ -143,38 +144,39 @@ class Worklog:
 
 def _is_only_ours(text: bytes) -> bool:
     """Return whether a stretch between entries has nothing but a title and the lines that we put there."""
-    return all(
-        not line.strip(b"-\r ") or line.startswith((b"# ", b"One entry a session,")) or b"<!-- handoff:" in line
-        for line in text.split(b"\n")
-    )
+    mark = f"{ANY_MARK}:".encode()
+    lines = (line for line in text.split(b"\n") if line.strip(b"-\r "))
+    return all(line.startswith((b"# ", b"One entry a session,")) or mark in line for line in lines)
 
 
-def _our_heads(data: bytes) -> Iterator[Span]:
-    for hidden in _HIDDEN_LINE.finditer(data):
+def our_heads(data: bytes) -> Iterator[Span]:
+    """Yield the heading and hidden comment of each of our entries, from the top. No hand-written text is read."""
+    for comment in ENTRY_COMMENT.finditer(data):
         # Formatters put a blank line between the heading and the comment.
-        line_end = hidden.start()
+        line_end = comment.start()
         while line_end and data[line_end - 1] in b" \r\n":
             line_end -= 1
         start = data.rfind(b"\n", 0, line_end) + 1
         heading = _HEADING.match(data, start, line_end)
-        if not heading or not heading[3]:
+        if not heading or not heading[3]:  # without a time zone, perhaps because of an odd space
             heading = _HEADING.match(re.sub(_ODD_SPACE, b" ", data[start:line_end]))
         if heading:
-            day, clock, zone, title = heading.groups(b"")
+            date, clock, zone, title = heading.groups(b"")
+            words, entry_id = comment.groups()
             if clock:
-                seconds = _SECONDS.search(hidden[1])
-                day += b"T" + clock + b":" + (seconds[1].zfill(2) if seconds else b"00") + zone
-            name, words = title.decode(errors="replace").strip(), hidden[1].decode(errors="replace")
-            yield Span(start, hidden.end(), hidden[2].decode(), title=name, date=day.decode() or None, hidden=words)
+                date += b"T" + clock + b":" + seconds_in(words) + zone
+            name, hidden = title.decode(errors="replace").strip(), words.decode(errors="replace")
+            yield Span(start, comment.end(), entry_id.decode(), title=name, date=date.decode() or None, hidden=hidden)
 
 
 def _our_entries(data: bytes) -> Iterator[Span]:
-    for head, below in pairwise(chain(_our_heads(data), [None])):
+    for head, below in pairwise(chain(our_heads(data), [None])):
         if head:
             yield head._replace(end=_entry_end(data, head.end, below.start if below else len(data)))
 
 
 def _entry_end(data: bytes, start: int, limit: int) -> int:
+    """Return where our entry ends: at the divider, at a heading outside code that is not its own, or `limit`."""
     if (earlier := data.find(EARLIER_MARK, start, limit)) >= 0:
         limit = max(data.rfind(b"\n", start, earlier) + 1, start)
     if not _FOREIGN_HEADING.search(data, start, limit):
@@ -185,8 +187,8 @@ def _entry_end(data: bytes, start: int, limit: int) -> int:
         line += data.count(b"\n", counted, heading.start() + 1)
         counted = heading.start() + 1
         if fenced is None and (data.find(b"```", start, counted) >= 0 or data.find(b"~~~", start, counted) >= 0):
-            # An entry is at most a few megabytes; what follows it may be the whole adopted log.
-            fenced = markdown.fenced_lines(data[start : min(limit, start + 2**23)].decode("latin-1").split("\n"))
+            text = data[start : min(limit, start + _FENCE_REACH)].decode("latin-1")
+            fenced = markdown.fenced_lines(text.split("\n"))
         if not fenced or line not in fenced:
             return counted
     return limit
@@ -202,7 +204,7 @@ def _above_the_mark(data: bytes, limit: int) -> tuple[list[Span], int]:
     return spans, spans[-1].end if spans else 0
 
 
-def _added_by_hand(data: bytes, ours: list[Span], start: int) -> tuple[list[Span], list[tuple[int, int]]]:
+def _added_by_hand(data: bytes, ours: list[Span], start: int) -> tuple[list[Span], list[Stretch]]:
     """Return entries written by hand above and between ours, and the stretches that are left to be read."""
     if not ours:
         return [], [(start, len(data))]
@@ -210,20 +212,20 @@ def _added_by_hand(data: bytes, ours: list[Span], start: int) -> tuple[list[Span
     begin = preamble.find(ENTRIES_MARK, start)
     is_bare = begin >= 0 and _ends_with_the_mark(preamble[begin:])
     added = [] if is_bare else _sections_in(data, max(begin, 0), len(preamble), dated_only=begin < 0)
-    pieces = [(start, added[0].start if added else len(preamble))]
+    stretches = [(start, added[0].start if added else len(preamble))]
     for upper, lower in pairwise(ours):
         if upper.end < lower.start:
             between = _sections_in(data, upper.end, lower.start)
             added += between
             if not between:
-                pieces.append((upper.end, lower.start))
-    return added, [*pieces, (_after_divider(data, ours[-1].end), len(data))]
+                stretches.append((upper.end, lower.start))
+    return added, [*stretches, (_after_divider(data, ours[-1].end), len(data))]
 
 
 def _ends_with_the_mark(text: bytes) -> bool:
     """Return whether nothing is written below our note on where entries go. Then no hand-written entry is sought."""
-    mark = text.find(ENTRIES_MARK, 0, 8192)
-    return mark >= 0 and len(text) < 16384 and not text[mark:].partition(b"\n")[2].strip()
+    mark = text.find(ENTRIES_MARK, 0, _MARK_REACH)
+    return mark >= 0 and len(text) < 2 * _MARK_REACH and not text[mark:].partition(b"\n")[2].strip()
 
 
 def _sections_in(data: bytes, start: int, end: int, dated_only: bool = False) -> list[Span]:
@@ -235,26 +237,29 @@ def _after_divider(data: bytes, start: int) -> int:
     return divider.end() if divider else start
 
 
-def _adopted(
-    data: bytes, pieces: list[tuple[int, int]], outline_of: Callable[[bytes], Outline]
-) -> tuple[list[Span], bool, int]:
-    """Read some stretches of the log as one hand-written text. Return its entries, its direction and its top."""
-    spans, newest_first, top = _outline(b"".join(data[start:end] for start, end in pieces), outline_of)
-    joints = [0, *accumulate(end - start for start, end in pieces)]
+def _adopted(data: bytes, stretches: list[Stretch], outline_of: Callable[[bytes], Outline]) -> Outline:
+    """Read some stretches of the log as one hand-written text. The outline has the offsets of the whole log."""
+    joined = _outline(b"".join(data[start:end] for start, end in stretches), outline_of)
+    joints = [0, *accumulate(end - start for start, end in stretches)]
 
-    def place(start: int, end: int) -> tuple[int, int]:
-        index = bisect_right(joints, start, hi=len(pieces)) - 1
-        shift = pieces[index][0] - joints[index]
-        return start + shift, min(end + shift, pieces[index][1])
+    def in_log(start: int, end: int) -> Stretch:
+        index = bisect_right(joints, start, hi=len(stretches)) - 1
+        stretch_start, stretch_end = stretches[index]
+        shift = stretch_start - joints[index]
+        return start + shift, min(end + shift, stretch_end)
 
-    entries = [Span._make(place(span.start, span.end) + span[2:]) for span in spans]
-    return entries, newest_first, place(top, top)[0]
+    spans = []
+    for span in joined.spans:
+        start, end = in_log(span.start, span.end)
+        spans.append(span._replace(start=start, end=end))
+    top, _ = in_log(joined.top, joined.top)
+    return Outline(spans, joined.newest_first, top)
 
 
 def _outline(text: bytes, guess: Callable[[bytes], Outline]) -> Outline:
     """Return a guessed outline, corrected where a log made from our template says where its entries start."""
     spans, newest_first, top = Outline([], True, len(text)) if _ends_with_the_mark(text) else guess(text)
-    mark = text.find(ENTRIES_MARK, 0, 8192)
+    mark = text.find(ENTRIES_MARK, 0, _MARK_REACH)
     if mark < 0:
         return Outline(spans, newest_first, top)
     begin = text.find(b"\n", mark) + 1 or len(text)

@@ -4,8 +4,8 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from handoff.formats.metadata import ANY_MARK, HIDDEN
 from handoff.text import secrets
-from handoff.text.markdown import HIDDEN
 
 _CHUNK = 1 << 16
 # The first bytes of combining accents, of Hangul jamo and of kana's voicing marks.
@@ -73,7 +73,7 @@ class Lines:
 def visible(raw: bytes) -> str | None:
     """Return a line without our comments, or None if it is nothing else."""
     line = raw.decode().removesuffix("\r")
-    if "<!-- handoff" not in line:
+    if ANY_MARK not in line:
         return line
     return None if HIDDEN.match(line) else HIDDEN.sub("", line)
 

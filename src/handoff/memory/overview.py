@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from handoff.formats.entry import Entry
 from handoff.formats.location import Location
-from handoff.formats.metadata import Kind, Metadata, parse_comment
+from handoff.formats.metadata import Kind, Metadata
 from handoff.formats.span import Span
 from handoff.formats.worklog import Worklog
 
@@ -35,7 +35,7 @@ class Overview(NamedTuple):
 
 
 def overview_of(log: Worklog, conflict: int) -> Overview:
-    ours = [(span, Metadata(parse_comment(span.hidden))) for span in log.spans if span.hidden]
+    ours = [(span, span.metadata) for span in log.spans if span.hidden]
     sessions = (entry for span in log.newest_first if (entry := _beginning(log, span)).kind != Kind.FACTS)
     recent = [entry.redacted() for entry in islice(sessions, _RECENT)]
     starts_by_hand = next((not span.hidden for span in log.spans if span.start >= log.top), False)

@@ -7,7 +7,7 @@ from handoff.errors import HandoffError
 from handoff.formats.entry import Entry, Section, SectionText
 from handoff.formats.entry_items import changed_files, items_of
 from handoff.formats.freeform.topics import topic_of
-from handoff.formats.metadata import Kind
+from handoff.formats.metadata import Kind, without_hidden
 from handoff.sessions.history.commits import FileChange
 from handoff.sessions.history.marking import step_of
 from handoff.text import markdown
@@ -51,7 +51,7 @@ def by_section(entries: Iterable[Entry], sections: list[Section]) -> str:
             bullets[Section.DONE].append(markdown.escape_inline(entry.title))
         for text in entry.sections[entry.is_ours :]:
             if (section := _section_of(entry, text)) in bullets and section:
-                body = markdown.without_hidden(text.body).strip()
+                body = without_hidden(text.body).strip()
                 bullets[section] += markdown.bullets(body) if body.startswith("- ") else [body]
     lists = ((section, dict.fromkeys(filter(None, texts))) for section, texts in bullets.items())
     return "\n\n".join("\n".join([f"### {name}\n", *map(markdown.bullet, texts)]) for name, texts in lists if texts)
@@ -63,4 +63,4 @@ def in_full(entry: Entry, sections: list[Section]) -> str:
     kept = [
         text.text for text in rest if (_section_of(entry, text) in sections if sections else text.name != Section.KEPT)
     ]
-    return re.sub(r"\A(.*)\n{3,}", "\\1\n\n", markdown.without_hidden("\n".join([head.text, *kept]))).strip()
+    return re.sub(r"\A(.*)\n{3,}", "\\1\n\n", without_hidden("\n".join([head.text, *kept]))).strip()

@@ -11,8 +11,6 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
 
-HIDDEN = re.compile(r"(?m)(?:^| )<!-- handoff[ :][^<>\n]*-->[ \t\r]*$")
-
 # Pasted text often has no-break, wide or zero-width spaces, where Markdown only knows the ordinary one.
 _ODD_SPACE = r"[\xa0\u1680\u2000-\u200b\u202f\u205f\u3000]"
 _HEADING = re.compile(r"(#{1,6})[\s\u200b](.*)")
@@ -301,18 +299,6 @@ def escape_inline(text: str) -> str:
 
 def unescape_inline(text: str) -> str:
     return re.sub(_OUR_COMMENT, lambda found: found[1] + found[2][1:], text)
-
-
-def without_hidden(text: str) -> str:
-    """Remove our hidden comments. One that is a paragraph of its own leaves one blank line, and not two."""
-    if "<!-- handoff" not in text:
-        return text
-    kept: list[str] = []
-    for above, line in pairwise(["", *text.split("\n")]):
-        is_spare = not line.strip() and HIDDEN.match(above) and kept and not kept[-1].strip()
-        if not HIDDEN.match(line) and not is_spare:
-            kept.append(HIDDEN.sub("", line))
-    return "\n".join(kept)
 
 
 def _longest_backticks(text: str) -> int:

@@ -11,6 +11,7 @@ from handoff.facts.status import Checked
 from handoff.formats.clauses import without_when
 from handoff.formats.entry import Entry, Section
 from handoff.formats.handoff_file import GOAL, KEEP, LAST, NEXT, STATE
+from handoff.formats.metadata import without_hidden
 from handoff.read.briefing.lessons import claim_key
 from handoff.read.briefing.packages import package_line
 from handoff.read.briefing.status import Status
@@ -208,7 +209,7 @@ def _lines(text: str) -> list[str]:
 
 def _entry_text(entry: Entry) -> str:
     """Return an entry without its headings' ranks, and without its facts, whose status is given elsewhere."""
-    first, *lines = markdown.without_hidden(entry.without(Section.LEARNED).source).split("\n")
+    first, *lines = without_hidden(entry.without(Section.LEARNED).source).split("\n")
     heading = first.lstrip("# ") if first.startswith("#") else f"{entry.date or ''} {entry.label}".strip()
     flat = (f"{line.lstrip('# ').rstrip(':')}:" if line.startswith("#") else line for line in lines if line.strip())
     return "\n".join([f"**{heading}** (`handoff show {entry.id}`)", *flat])
