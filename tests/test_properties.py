@@ -12,6 +12,7 @@ from handoff.formats.conflicts import Sides, conflict_line
 from handoff.formats.entry import Byline, Entry, Section
 from handoff.formats.freeform.placeholders import is_placeholder
 from handoff.formats.handoff_reader import parse_handoff
+from handoff.formats.hashes import text_hash
 from handoff.formats.merge.handoff import merge_handoffs
 from handoff.formats.merge.log import merge_logs
 from handoff.formats.metadata import Metadata
@@ -138,7 +139,7 @@ def test_random_histories_on_two_branches_lose_and_double_nothing(start, history
             closed.update(gone)
         meta = {"entry": str(number), "updated": f"2026-03-01T00:{number:02}", "branch": str(side)}
         new = handoff._replace(meta=meta).with_text("state", f"state {number}").with_text("last", f"last {number}")
-        new = new.with_tasks(tasks, {}, [*map(handoff_file.text_hash, gone), *handoff.closed])
+        new = new.with_tasks(tasks, {}, [*map(text_hash, gone), *handoff.closed])
         branches[side] = (log, handoff_file.render(new).encode())
 
     log, old = Worklog(branches[0][0]), Worklog(start)

@@ -1,7 +1,8 @@
 import pytest
 
 import handoff
-from handoff.formats.task_names import TaskList, text_hashes
+from handoff.formats.hashes import text_hashes
+from handoff.formats.task_names import TaskList
 
 TWO_TASKS = [
     ("[api] Update the changelog", "[web] Update the changelog"),

@@ -4,15 +4,23 @@ The result depends on which changes there are, and not on the order in which the
 some of them were collected.
 """
 
-import re
 from collections.abc import Sequence
 
 from handoff.formats import states
-from handoff.formats.change import Change, loose_hash
+from handoff.formats.change import Change, Ending
 from handoff.formats.handoff_file import Handoff
+from handoff.formats.hashes import (
+    HASH_LENGTH,
+    loose_hash,
+    parse_times,
+    render_rewordings,
+    render_times,
+    text_hash,
+    text_hashes,
+)
 from handoff.formats.item import HAND_WRITTEN
 from handoff.formats.last_session import with_work_from_git
-from handoff.formats.task_names import TaskList, task_key, text_hash, text_hashes
+from handoff.formats.task_names import TaskList, task_key
 from handoff.text import markdown
 from handoff.text.dates import timestamp_of
 
@@ -31,17 +39,17 @@ def apply(stored: Handoff, text: str, changes: list[Change]) -> Handoff:
         stored = _adopted(stored, text, logged_texts)
     new = _with_tasks(_without(stored, logged_texts), changes)
     new = _with_last_session(new, endings, logged_texts)
-    since = _times_by_hash(stored.meta.get("since", ""))
+    since = parse_times(stored.meta.get("since", ""))
     new = _with_goal(_with_states(new, stored, changes, since), changes, since, stored_at)
     times = _times_set(changes, since)
-    keys = (key for key in map(loose_hash, [new.goal, *new.states.values()]) if key in times)
-    return new._replace(meta=new.meta | {"since": " ".join(f"{key}{times[key]:x}" for key in keys)})
+    standing = map(loose_hash, [new.goal, *new.states.values()])
+    return new._replace(meta=new.meta | {"since": render_times({key: times[key] for key in standing if key in times})})
 
 
 def latest_order(handoff: Handoff) -> int:
     """Return the order of the newest change that a handoff has, as far as it tells."""
     updated = int(timestamp_of(handoff.meta.get("updated")))
-    return max([updated, *_times_by_hash(handoff.meta.get("since", "")).values()])
+    return max([updated, *parse_times(handoff.meta.get("since", "")).values()])
 
 
 def _times_set(changes: list[Change], since: dict[str, int]) -> dict[str, int]:
@@ -75,10 +83,11 @@ def _with_last_session(handoff: Handoff, endings: list[Change], logged_texts: se
     is_edited = handoff.is_edited("last") and loose_hash(handoff.last) not in logged_texts
     last = handoff.last
     for change in endings:
-        if change.ending and change.ending.last is not None and not is_edited:
-            last = change.ending.last
-        elif change.ending and change.ending.from_git:
-            last = with_work_from_git(last, change.ending.from_git, change.entry.id)
+        ending = change.ending or Ending()
+        if ending.last is not None and not is_edited:
+            last = ending.last
+        elif ending.from_git:
+            last = with_work_from_git(last, ending.from_git, change.entry.id)
     newest = endings[-1].entry
     meta = handoff.meta | newest.byline._asdict() | {"format": "1", "entry": newest.id, "updated": newest.date or ""}
     return handoff._replace(meta=meta, problem="").with_text("last", last, is_edited)
@@ -88,7 +97,7 @@ def _with_states(handoff: Handoff, stored: Handoff, changes: list[Change], since
     """A State replaces those that its session could see. Others stay beside it, the newest first."""
     texts = stored.states
     # States that were replaced before they arrived, as after a cherry-pick, each with the order of that change.
-    overtaken = _times_by_hash(stored.meta.get("overtaken", ""))
+    overtaken = parse_times(stored.meta.get("overtaken", ""))
     for change in changes:
         if change.state is None:
             continue
@@ -100,9 +109,9 @@ def _with_states(handoff: Handoff, stored: Handoff, changes: list[Change], since
             others = _all_but(texts, [loose_hash(change.state)])
             texts = {_free_label(change, others): change.state} | others
     is_edited = stored.is_edited("state") and any(text in stored.states.values() for text in texts.values())
-    newest = list(overtaken.items())[-_MOST_OVERTAKEN:]
+    newest = dict(list(overtaken.items())[-_MOST_OVERTAKEN:])
     new = handoff.with_states(_newest_first(texts, _times_set(changes, since)), is_edited)
-    new = new._replace(meta=new.meta | {"overtaken": " ".join(f"{key}{order:x}" for key, order in newest)})
+    new = new._replace(meta=new.meta | {"overtaken": render_times(newest)})
     return new._replace(state=stored.state) if texts == stored.states else new
 
 
@@ -112,10 +121,6 @@ def _newest_first(texts: dict[str, str], times: dict[str, int]) -> dict[str, str
 
 def _all_but(texts: dict[str, str], hashes: Sequence[str]) -> dict[str, str]:
     return {label: text for label, text in texts.items() if loose_hash(text) not in hashes}
-
-
-def _times_by_hash(words: str) -> dict[str, int]:
-    return {key: int(time, 16) for key, time in re.findall(r"\b(\w{5})([0-9a-f]{1,10})\b", words)}
 
 
 def _free_label(change: Change, taken: dict[str, str]) -> str:
@@ -153,7 +158,7 @@ def _with_tasks(handoff: Handoff, changes: list[Change]) -> Handoff:
     hashes = {
         "closed": " ".join(key for key in reversed(tasks.closed) if key not in keys),
         "reopened": " ".join(word for word in tasks.reopened if _task_of(word) in keys),
-        "reworded": " ".join(old + now for old, now in tasks.reworded.items() if now in keys),
+        "reworded": render_rewordings({old: now for old, now in tasks.reworded.items() if now in keys}),
     }
     return new._replace(meta=new.meta | hashes)
 
@@ -166,7 +171,7 @@ def reopenings_of(handoff: Handoff, tasks: list[str]) -> list[str]:
 
 def _task_of(reopening: str) -> str:
     """Return the task's hash from a reopening, which is that hash and the id of an entry."""
-    return reopening[:5]
+    return reopening[:HASH_LENGTH]
 
 
 class _Tasks:

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from handoff.formats.entry import Entry
-from handoff.text.ids import digest, plain_key
 
 
 class TaskChanges(NamedTuple):
@@ -41,8 +40,3 @@ class Change(NamedTuple):
     @property
     def entry(self) -> Entry:
         return self.entries[0]
-
-
-def loose_hash(text: str) -> str:
-    """Return a hash of a text that outlasts a formatter."""
-    return digest(plain_key(text), 5)

@@ -1,7 +1,8 @@
 """An entry as the things that it says: whole bullets and paragraphs, each with its kind and an id."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from handoff.formats import fact_line
 from handoff.formats.clauses import clauses_of
@@ -48,6 +49,14 @@ _LABEL = r"(?:\*\*)?([^:：*]{2,24})(?:\*\*)?[:：](?:\*\*)?\s*"
 _CLAUSE = r"(?i)\s*(?:[-*+] )?[*_]*(?:when|guard|replaces)[*_]*[:：]"
 
 
+class _Text(NamedTuple):
+    """A bullet, a row or a paragraph, as one line."""
+
+    line: int
+    text: str
+    kind: str
+
+
 def items_of(entry: Entry) -> list[Item]:
     """Return an entry's title, and then all else that it says."""
     found: list[Item] = []
@@ -79,17 +88,16 @@ def _with_lessons_of_summary(entry: Entry, found: list[Item]) -> list[Item]:
         for text in texts:
             line = entry.source.count("\n", 0, max(entry.source.find(text.partition("\n")[0]), 0))
             lessons += _items_for(one_line(text), kind, "", line)
-    known = {item.text for item in found if item.kind in LESSONS}
-    lessons = [lesson for lesson in lessons if lesson.text not in known]
-    new = [lesson for lesson in lessons if not any(_overlap(lesson.text, text) for text in known)]
-    kept = [item for item in found if item.kind != OTHER or not any(_overlap(item.text, it.text) for it in new)]
+    known = [item for item in found if item.kind in LESSONS]
+    new = [lesson for lesson in lessons if not _overlaps(lesson, known)]
+    kept = [item for item in found if item.kind != OTHER or not _overlaps(item, new)]
     return sorted(kept + new, key=lambda item: item.line)
 
 
-def _overlap(one: str, other: str) -> bool:
-    """Return whether two texts are cut from the same lines: one has a label before it, or details after it."""
-    shorter, longer = sorted((one, other), key=len)
-    return longer.startswith(shorter) or longer.endswith(shorter)
+def _overlaps(item: Item, others: list[Item]) -> bool:
+    """Return whether an item is cut from the same lines as another: one has a label before it, or details after it."""
+    pairs = (sorted((item.text, other.text), key=len) for other in others)
+    return any(longer.startswith(shorter) or longer.endswith(shorter) for shorter, longer in pairs)
 
 
 def lessons_of(entry: Entry) -> list[Item]:
@@ -109,12 +117,11 @@ def _placed(item: Item, entry: Entry) -> Item:
         item = item._replace(id=make_id(" ".join([seed, *words]).encode()))
     if not item.may_be_a_lesson:
         return item
-    own = [item.id] if is_struck_through(item.text) else []
-    replaced = [] if own else clauses.replaces
-    return item._replace(retires=tuple(dict.fromkeys([*item.retires, *own, *replaced])))
+    retired = (item.id,) if _is_struck_through(item.text) else clauses.replaces
+    return item._replace(retires=tuple(dict.fromkeys(item.retires + retired)))
 
 
-def is_struck_through(text: str) -> bool:
+def _is_struck_through(text: str) -> bool:
     """Return whether a line is crossed out: all of it, or a whole statement at its start that a remark follows."""
     struck = re.match(r"(?:[^~:]{0,24}: )?(?:~~(.+?)~~|<(?:s|del|strike)>(.+?)</(?:s|del|strike)>)(.*)", text)
     if struck is None:
@@ -125,25 +132,29 @@ def is_struck_through(text: str) -> bool:
 
 
 def _items_in(section: SectionText, is_our_entry: bool) -> Iterator[Item]:
-    is_ours = section.name in _OURS
-    kind = _KINDS.get(section.name if is_ours or not section.name else topic_of(section.name), OTHER)
+    is_our_section = section.name in _OURS
+    kind = _kind_of_section(section.name)
     if kind == FACT:
         yield from _fact_items(fact_line.parse_lines(section.body), section.text)
         return
     lines = (markdown.unescape(section.text) if is_our_entry else section.text).split("\n")
     if section.text.startswith("#"):
         lines[0] = ""
-        if section.name and not is_ours and kind == OTHER:
+        if section.name and not is_our_section and kind == OTHER:
             yield Item("", OTHER, section.name)
     if section.name == Section.KEPT:
         yield from _take_kept_lessons(lines)
-    texts = _texts(lines, skips_byline=is_our_entry, keeps_sublists=kind in TRIED_AND_DECIDED)
-    if is_ours and kind != OTHER:
-        kinds = [(line, text, kind) for line, text in texts]
-    else:
-        kinds = _with_sublists_joined(_with_labelled_kinds(texts, kind), lines)
-    for line, text, own_kind in kinds:
-        yield from _items_for(text, own_kind, section.name, line)
+    texts = _texts(lines, kind, skips_byline=is_our_entry)
+    if not is_our_section or kind == OTHER:
+        texts = _with_sublists_joined(_with_labelled_kinds(texts), lines)
+    for text in texts:
+        yield from _items_for(text.text, text.kind, section.name, text.line)
+
+
+def _kind_of_section(name: str) -> str:
+    if name and name not in _OURS:
+        return _KINDS.get(topic_of(name), OTHER)
+    return _KINDS.get(name, OTHER)
 
 
 def _take_kept_lessons(lines: list[str]) -> list[Item]:
@@ -151,7 +162,7 @@ def _take_kept_lessons(lines: list[str]) -> list[Item]:
     lessons: list[Item] = []
     for topic, start, body in list(lesson_sections(lines)):
         kind = DECISION if topic in ("decisions", "rules") else DEAD_END
-        for line, text in _texts(_without_table_heads(body), skips_byline=False, keeps_sublists=True):
+        for line, text, _ in _texts(_without_table_heads(body), kind, skips_byline=False):
             found = [] if text.endswith(":") else _items_for(text, kind, Section.KEPT, start + line)
             lead = {"learned": "Gotcha: ", "rules": "Rule: "}.get(topic, f"{NAMES[kind]}: ")
             lessons += (item._replace(lead=lead, is_hand_written=True) for item in found)
@@ -187,32 +198,34 @@ def _fact_items(facts: list[fact_line.FactLine], source: str) -> Iterator[Item]:
         )
 
 
-def _with_labelled_kinds(texts: list[tuple[int, str]], kind: str) -> Iterator[tuple[int, str, str]]:
-    """Add each text's kind. "Decision: ..." names its own, and a label alone names that of the list below."""
+def _with_labelled_kinds(texts: list[_Text]) -> Iterator[_Text]:
+    """Correct each text's kind. "Decision: ..." names its own, and a label alone names that of the list below."""
     below_label = None
-    for line, text in texts:
+    for line, text, kind in texts:
         label = re.match(_LABEL, text) or re.fullmatch(r"\*\*([^*]{2,24})\*\*", text)
         if label and label.end() == len(text):
             below_label = _KINDS.get(topic_of(label[1]))
-        elif label and (named := _KINDS.get(topic_of(label[1], exact=True), "")) in TRIED_AND_DECIDED:
-            yield line, text[label.end() :], named
+            continue
+        named = _KINDS.get(topic_of(label[1], exact=True), "") if label else ""
+        if label and named in TRIED_AND_DECIDED:
+            yield _Text(line, text[label.end() :], named)
         else:
-            yield line, text, below_label or kind
+            yield _Text(line, text, below_label or kind)
 
 
-def _with_sublists_joined(texts: Iterator[tuple[int, str, str]], lines: list[str]) -> list[tuple[int, str, str]]:
+def _with_sublists_joined(texts: Iterable[_Text], lines: list[str]) -> list[_Text]:
     """Make what is indented below a lesson a part of it."""
 
-    def indent(line: int) -> int:
-        return len(lines[line]) - len(lines[line].lstrip())
+    def indent(text: _Text) -> int:
+        return len(lines[text.line]) - len(lines[text.line].lstrip())
 
-    joined: list[tuple[int, str, str]] = []
-    for line, text, kind in texts:
-        if joined and joined[-1][2] in TRIED_AND_DECIDED and indent(line) > indent(joined[-1][0]):
-            first_line, lesson, lesson_kind = joined.pop()
-            joined.append((first_line, f"{lesson} - {text}", lesson_kind))
+    joined: list[_Text] = []
+    for text in texts:
+        above = joined[-1] if joined else None
+        if above and above.kind in TRIED_AND_DECIDED and indent(text) > indent(above):
+            joined[-1] = above._replace(text=f"{above.text} - {text.text}")
         else:
-            joined.append((line, text, kind))
+            joined.append(text)
     return joined
 
 
@@ -220,14 +233,16 @@ def _pieces(text: str) -> list[str]:
     """Cut a long text, at the ends of sentences where it has any."""
     if size(text) <= _LONGEST + 100 and len(text) <= _LONGEST:
         return [text]
+    # In characters. Rounded, as each length is another pattern to compile.
     most = max(_LONGEST * len(text) // size(text) // 50 * 50, 200)
     least = most // 3
     pattern = rf".{{1,{most}}}$|.{{{least},{most}}}(?:[.!?] |。)|.{{{least},{most}}} |.{{1,{most}}}"
     return [piece.strip() for piece in re.findall(pattern, text)]
 
 
-def _texts(lines: list[str], skips_byline: bool, keeps_sublists: bool) -> list[tuple[int, str]]:
-    """Return the bullets, rows and paragraphs of a text, each with its line's number and with wrapped lines joined."""
+def _texts(lines: list[str], kind: str, skips_byline: bool) -> list[_Text]:
+    """Return the bullets, rows and paragraphs of a section, with wrapped lines joined. A lesson keeps its sublist."""
+    keeps_sublists = kind in TRIED_AND_DECIDED
     groups: dict[int, list[str]] = {}
     last: list[str] = []
     is_open = False
@@ -241,7 +256,7 @@ def _texts(lines: list[str], skips_byline: bool, keeps_sublists: bool) -> list[t
         else:
             groups[number] = last = [re.sub(f"^{_MARKER}", "", line)]
             is_open = True
-    return [(number, one_line(" ".join(group))) for number, group in groups.items()]
+    return [_Text(number, one_line(" ".join(group)), kind) for number, group in groups.items()]
 
 
 def _is_indented(groups: dict[int, list[str]], lines: list[str]) -> bool:

@@ -43,7 +43,7 @@ def _fault_of_text(guard: Guard) -> str:
 
 
 def _fault_of_command(guard: Guard) -> str:
-    words = words_of(guard)
+    words = command_words(guard)
     if not words or words[0].startswith("-") or words[0].endswith("/"):
         return "is not one plain command; give a program and its first words, or for text in files add `in PATH`"
     if ".*" in guard.text.replace(" .*", "") or guard.text.startswith(("^", "*")):
@@ -53,7 +53,7 @@ def _fault_of_command(guard: Guard) -> str:
     return ""
 
 
-def words_of(guard: Guard) -> list[str]:
+def command_words(guard: Guard) -> list[str]:
     """Return the words of a guard's command, or none if it is not one simple command."""
     commands = simple_commands(guard.text)
     return commands[0].words if len(commands) == 1 and not commands[0].redirected else []
@@ -63,7 +63,7 @@ def telltales_of(guard: Guard) -> list[str]:
     """Return texts that every call which breaks a guard holds."""
     if guard.path:
         return [guard.text]
-    program, *arguments = words_of(guard)
+    program, *arguments = command_words(guard)
     return " ".join([posixpath.basename(program.replace("\\", "/")), *arguments]).split()
 
 

@@ -6,8 +6,14 @@ from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
 
 from handoff.formats import states
+from handoff.formats.hashes import (
+    parse_rewordings,
+    parse_times,
+    render_times,
+    text_hash,
+    text_hashes,
+)
 from handoff.formats.metadata import parse_comment
-from handoff.formats.task_names import text_hash, text_hashes
 from handoff.text import markdown
 from handoff.text.secrets import redact
 from handoff.text.strings import clip, newline_of, size
@@ -92,20 +98,19 @@ class Handoff(NamedTuple):
     @property
     def added(self) -> dict[str, int]:
         """When the newest open tasks were added. That tells a task added anew from one that a merge brings back."""
-        found = (re.fullmatch(r"(\w{5})([0-9a-f]{1,10})", token) for token in self.meta.get("added", "").split())
-        return {token[1]: int(token[2], 16) for token in found if token}
+        return parse_times(self.meta.get("added", ""))
 
     @property
     def reworded(self) -> dict[str, str]:
         """The hash of each reworded task, by the hashes of its earlier wordings."""
-        return dict(re.findall(r"(\w{5})(\w{5})", self.meta.get("reworded", "")))
+        return parse_rewordings(self.meta.get("reworded", ""))
 
     def with_tasks(self, tasks: list[str], added: dict[str, int], closed: list[str]) -> "Handoff":
         """Set the open tasks. `closed` has keys, newest first."""
         still_open = {key for task in tasks for key in text_hashes(task)}
         newest = sorted((key for key in added if key in still_open), key=lambda key: (-added[key], key))
         hashes = {
-            "added": " ".join(f"{key}{added[key]:x}" for key in newest[:_MOST_ADDED]),
+            "added": render_times({key: added[key] for key in newest[:_MOST_ADDED]}),
             "closed": " ".join([key for key in dict.fromkeys(closed) if key not in still_open][:_MOST_CLOSED]),
         }
         return self._replace(tasks=tasks, meta=self.meta | hashes)
@@ -193,7 +198,7 @@ def render(handoff: Handoff) -> str:
         LAST: _section(LAST, handoff.last),
         STATE: _section(STATE, handoff.state),
         NEXT: _section(NEXT, "\n".join(tasks)),
-        KEEP: keep_section(handoff.keep),
+        KEEP: _keep_section(handoff.keep),
     }
     parts = [_front_matter(handoff)]
     for name, text in ours.items():
@@ -240,7 +245,7 @@ def meta_line(key: str, value: str) -> str:
     return f"{key}: {quoted}" if value else ""
 
 
-def keep_section(lines: list[str]) -> str:
+def _keep_section(lines: list[str]) -> str:
     return _section(KEEP, "\n".join(map(markdown.bullet, lines))) if lines else ""
 
 
@@ -248,7 +253,7 @@ def _cost(fact: str) -> int:
     return size(fact) + _FACT_OVERHEAD + _HASH_OVERHEAD * len(text_hashes(fact))
 
 
-def with_facts(handoff: Handoff, facts: list[str], room: int) -> Handoff:
+def _with_facts(handoff: Handoff, facts: list[str], room: int) -> Handoff:
     """Keep in mind filled with the first of `facts` that fit in `room` bytes."""
     shown = []
     room -= _KEEP_OVERHEAD
@@ -270,11 +275,11 @@ def fitted(handoff: Handoff, facts: list[str], budget: int) -> Handoff:
     last_room = max(room - min(wanted, room // 2), min(room - reserve, _LEAST_LAST_BYTES))
     if not handoff.is_edited("last"):
         handoff = handoff.with_text("last", trimmed(handoff.last, last_room, handoff.meta.get("entry", "")))
-    return with_facts(handoff, facts, room - _size_with_crlf(handoff.last))
+    return _with_facts(handoff, facts, room - _size_with_crlf(handoff.last))
 
 
 def _room_for_facts(handoff: Handoff, budget: int) -> int:
-    return budget - _size_with_crlf(render(with_facts(handoff, [], 0))) - _SPARE_BYTES
+    return budget - _size_with_crlf(render(_with_facts(handoff, [], 0))) - _SPARE_BYTES
 
 
 def _size_with_crlf(text: str) -> int:
@@ -312,7 +317,7 @@ def _splice_keep(text: str, old: Handoff, new: Handoff) -> str:
         spliced.pop()
     spliced[-1] = spliced[-1].removesuffix("\r") + carriage_return
     if new.keep:
-        spliced += [line + carriage_return for line in ["", *keep_section(new.keep).split("\n")]]
+        spliced += [line + carriage_return for line in ["", *_keep_section(new.keep).split("\n")]]
     if lines[end:]:
         spliced += [carriage_return, *lines[end:]]
     else:
@@ -330,7 +335,7 @@ def with_renewed_facts(text: str, old: Handoff, facts: list[str], budget: int) -
     rewritten = render(fitted(old, facts, budget)).replace("\n", newline_of(text.encode()).decode())
     if not old.can_splice:
         return rewritten
-    renewed = with_facts(old, facts, budget - _size_with_crlf(_splice_keep(text, old, with_facts(old, [], 0))))
+    renewed = _with_facts(old, facts, budget - _size_with_crlf(_splice_keep(text, old, _with_facts(old, [], 0))))
     is_crowded = len(renewed.meta["facts"].split()) < len(facts)
     if is_crowded and render(old) == text.replace("\r\n", "\n"):
         return rewritten
@@ -339,4 +344,4 @@ def with_renewed_facts(text: str, old: Handoff, facts: list[str], budget: int) -
 
 def with_facts_that_fit(handoff: Handoff, facts: list[str], budget: int) -> Handoff:
     """Return the handoff with Keep in mind filling what is left of its budget, and all else as it is."""
-    return with_facts(handoff, facts, _room_for_facts(handoff, budget))
+    return _with_facts(handoff, facts, _room_for_facts(handoff, budget))

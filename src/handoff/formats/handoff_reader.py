@@ -3,7 +3,7 @@
 import re
 
 from handoff.formats.freeform import handoff as hand_written
-from handoff.formats.freeform.list_items import ListItem, items_of, with_open_subtasks, with_status
+from handoff.formats.freeform.list_items import ListItem, items_in_our_format, with_mark_as_box, with_open_subtasks
 from handoff.formats.freeform.placeholders import is_placeholder
 from handoff.formats.freeform.topics import topic_of
 from handoff.formats.handoff_file import (
@@ -157,7 +157,7 @@ def _add_introduction(handoff: Handoff, text: str) -> None:
 def _add_task(handoff: Handoff, item: ListItem) -> None:
     # A box is the whole truth about its task, but for one that someone has struck out.
     if item.checked is None or item.text.startswith("~~"):
-        item = with_status(item)
+        item = with_mark_as_box(item)
     for task in with_open_subtasks(item):
         if task.checked:
             handoff.ticked.append(task.text)
@@ -167,7 +167,7 @@ def _add_task(handoff: Handoff, item: ListItem) -> None:
 
 def _add_tasks(handoff: Handoff, body: str) -> None:
     """Add the items under Next. Paragraphs are only tasks where there is no list."""
-    items = items_of(body)
+    items = items_in_our_format(body)
     has_list = any(item.listed for item in items)
     for item in items:
         if item.listed:
@@ -180,7 +180,7 @@ def _add_tasks(handoff: Handoff, body: str) -> None:
 
 def _with_keep_section(handoff: Handoff, section: markdown.SectionLines, body: str) -> Handoff:
     """Add the lines under Keep in mind. It is the file's last section, so a task that is appended lands here."""
-    items = items_of(body)
+    items = items_in_our_format(body)
     for item in items:
         if item.checked is not None:
             _add_task(handoff, item)

@@ -81,12 +81,10 @@ def parse_pending(name: str, data: bytes) -> Pending:
     text = (text[: hidden.start()] + re.sub(_WORD, "", hidden[0]) + text[hidden.end() :]).rstrip()
     blank = len(text) - len(text.lstrip("\n"))
     log = Worklog(text[blank:].encode())
-    if (
-        not (log.spans and log.spans[0].hidden and log.spans[0].start == 0)
-        or sum(bool(s.hidden) for s in log.spans) > 1
-    ):
+    ours = [span for span in log.spans if span.hidden]
+    if len(ours) != 1 or ours[0].start != 0:
         raise HandoffError(f"{name} is not one entry", "start it with its heading, and put other text below that")
-    entry = log.read(log.spans[0])
+    entry = log.read(ours[0])
     if entry.metadata.format > FORMAT:
         raise HandoffError(f"{name} has format {entry.metadata.format}", "upgrade handoff")
     if "order" not in words and not entry.metadata.author:
@@ -124,10 +122,7 @@ def _written_by_hand(name: str, text: str, entry_id: str) -> Pending:
     has_heading = bool(re.match(r"#+\s", lines[0])) and topic_of(lines[0], exact=True) not in _SECTION_TOPICS
     stem = _stem(name)
     title = lines[0].lstrip("#").strip() if has_heading else stem
-    dated = re.search(_DATE, title) or re.search(_DATE, stem)
-    date = " ".join(filter(None, ("-".join(dated.groups()[:3]), dated[4], dated[5]))) if dated else ""
-    if date and not instant(date[:10]):
-        date = ""
+    date = _date_in(title, stem)
     title = re.sub(rf"^\[?{_DATE}\]?[\s:—–-]*", "", title) if date else title
     words = {"id": entry_id, "kind": HAND_WRITTEN}
     head = ["## " + " — ".join(filter(None, (date, title))), "", hidden_comment(words)]
@@ -135,13 +130,17 @@ def _written_by_hand(name: str, text: str, entry_id: str) -> Pending:
         head.append("")
     source = "\n".join(head + _demoted(lines[has_heading:]))
     log = Worklog(source.encode())
-    return Pending(
-        name,
-        log.read(log.spans[0]),
-        Effect(),
-        text=source,
-        lines_added=len(head) - has_heading - blank,
-    )
+    return Pending(name, log.read(log.spans[0]), Effect(), text=source, lines_added=len(head) - has_heading - blank)
+
+
+def _date_in(title: str, stem: str) -> str:
+    """Return the date in a title or else in a file's name, as our headings have it."""
+    found = re.search(_DATE, title) or re.search(_DATE, stem)
+    if not found:
+        return ""
+    year, month, day, clock, zone = found.groups()
+    date = f"{year}-{month}-{day}"
+    return " ".join(filter(None, (date, clock, zone))) if instant(date) else ""
 
 
 def _demoted(lines: list[str]) -> list[str]:
@@ -153,6 +152,7 @@ def _demoted(lines: list[str]) -> list[str]:
     demoted = list(lines)
     for number, level in levels.items():
         text = lines[number][level:]
+        # Down to the fourth level, a heading that opens with a date would start an entry.
         highest = 5 if re.match(r" \[?\d{4}[-./]\d", text) else 3
         demoted[number] = "#" * min(max(level + shift, highest), 6) + text
     return demoted

@@ -5,14 +5,14 @@ from collections.abc import Callable
 from datetime import datetime
 
 from handoff.formats.applying import apply
-from handoff.formats.change import Change, Ending, TaskChanges, loose_hash
+from handoff.formats.change import Change, Ending, TaskChanges
 from handoff.formats.entry import Entry, Section
 from handoff.formats.freeform.placeholders import is_placeholder
 from handoff.formats.handoff_file import Handoff
+from handoff.formats.hashes import loose_hash, parse_rewordings, text_hash
 from handoff.formats.last_session import digest_of
 from handoff.formats.metadata import Kind, without_hidden
 from handoff.formats.pending import Effect, Pending, render_pending
-from handoff.formats.task_names import text_hash
 from handoff.text import markdown
 
 _TICK = r"^\[[xX]\] "
@@ -52,7 +52,7 @@ def _tasks_of(entry: Entry, effect: Effect) -> TaskChanges:
     ticked = [task for task in listed if re.match(_TICK, task)]
     unticked = (task.removeprefix("[ ] ") for task in listed if task not in ticked)
     by_hash = {text_hash(task): task for task in unticked if not is_placeholder(task)}
-    rewordings = re.findall(r"(\w{5})(\w{5})", " ".join(effect.rewords))
+    rewordings = [pair for word in effect.rewords for pair in parse_rewordings(word).items()]
     new_wordings = {new for _, new in rewordings}
     return TaskChanges(
         added=[task for key, task in by_hash.items() if key not in new_wordings],

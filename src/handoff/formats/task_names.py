@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
-from handoff.text.ids import digest, plain_key, sameness_key
+from handoff.text.ids import plain_key
 
 _LEVEL = r"(?:high(?:est)?|medium|med|normal|low(?:est)?|top|[0-4])"
 # These say nothing but priority wherever they stand. "Low" alone may be what a task is about.
@@ -29,17 +29,6 @@ _TAG = rf"(?:{_OPEN}{_INSIDE}{{1,32}}{_CLOSE}|#\d+:){_SIGN}*"
 _LINK = r"\[([^\[\]]+)\]\([^()]*\)"
 _REMARK = r"\n| ?[(（\[]| [-–—]+ |[—→]| ?->|[:;,.](?=\s)|[：；，。]| (?=[^\w\s`*_\"'&/+#.~-])"
 _MOST_REMARKS = 8
-
-
-@lru_cache(maxsize=4096)
-def text_hash(text: str) -> str:
-    """Return the hash by which the handoff's front matter names a text."""
-    return digest(sameness_key(text), 5)
-
-
-def text_hashes(text: str) -> list[str]:
-    """Return `text_hash`, and the hash that outlasts a formatter if that is another."""
-    return list(dict.fromkeys((text_hash(text), digest(plain_key(text), 5))))
 
 
 def words_of(text: str) -> list[str]:

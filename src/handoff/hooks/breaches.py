@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from handoff.errors import HandoffError
 from handoff.formats.clauses import Guard
-from handoff.formats.guards import breaches_in, covers, words_of
+from handoff.formats.guards import breaches_in, command_words, covers
 from handoff.hooks import shell
 from handoff.hooks.suspicion import has_telltales
 from handoff.hooks.wrappers import places_for_options
@@ -40,7 +40,7 @@ def broken_guards(repo: Repo, event: Event) -> list[LessonGuard]:
 
 def runs(command: shell.Command, guard: Guard) -> bool:
     """Return whether a command starts with a guard's words, or does so behind its variables and wrappers."""
-    program, *arguments = words_of(guard)
+    program, *arguments = command_words(guard)
     return any(_has_arguments(words[1:], arguments) and _is_same_program(words[0], program) for words in command.layers)
 
 

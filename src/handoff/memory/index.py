@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from handoff.formats.freeform.commit_message import own_pull_request, says_the_same
+from handoff.formats.freeform.commit_ties import own_pull_request, says_the_same
 from handoff.formats.item import COMMIT, HAND_WRITTEN, LOG, Item
 from handoff.memory.indexed_logs import IndexedLog, IndexState
 

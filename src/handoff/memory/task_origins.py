@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from handoff.formats.entry import Entry, Section
 from handoff.formats.handoff_file import Handoff
+from handoff.formats.hashes import text_hash
 from handoff.formats.person import Person
 from handoff.formats.span import Span
-from handoff.formats.task_names import TaskList, keys_of, task_key, text_hash
+from handoff.formats.task_names import TaskList, keys_of, task_key
 from handoff.formats.worklog import Worklog
 from handoff.memory.memory import Memory
 from handoff.repo.memo import Memo

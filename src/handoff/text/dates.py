@@ -80,6 +80,11 @@ class WrittenDate(NamedTuple):
         return datetime.combine(day, self.clock).isoformat() if self.clock else day.isoformat()
 
 
+def day_of(written: WrittenDate | None) -> Day:
+    """Return a date's year, month and day. No date is earlier than any."""
+    return (written.year, written.month, written.day) if written else (0, 0, 0)
+
+
 def find_date(line: str) -> WrittenDate | None:
     """Return the first date in a line, with the time of day that follows it. One with a year is preferred."""
     line = line[:400]
@@ -163,7 +168,7 @@ def _zone(name: str) -> timezone | None:
     if offset := re.search(r"([+-])(\d\d):?(\d\d)", name):
         span = timedelta(hours=int(offset[2]), minutes=int(offset[3]))
         return timezone(-span if offset[1] == "-" else span)
-    return timezone(timedelta(0)) if name in ("Z", "UTC", "GMT") else None
+    return UTC if name in ("Z", "UTC", "GMT") else None
 
 
 def settle_day_and_month(dates: list[WrittenDate]) -> list[WrittenDate]:
@@ -172,7 +177,7 @@ def settle_day_and_month(dates: list[WrittenDate]) -> list[WrittenDate]:
         return dates
 
     def misfit(order: int) -> tuple[int, int]:
-        days = [written.readings[order] if written.readings else written[:3] for written in dates]
+        days = [written.readings[order] if written.readings else day_of(written) for written in dates]
         numbers = [year * 372 + month * 31 + day for year, month, day in filter(None, days)]
         return days.count(None), sum(abs(later - earlier) for earlier, later in pairwise(numbers))
 
@@ -188,7 +193,7 @@ def _in_order(written: WrittenDate, order: int) -> WrittenDate:
     return written._replace(year=year, month=month, day=day)
 
 
-def instant(iso: str | None, zone: timezone = timezone(timedelta(0))) -> datetime | None:
+def instant(iso: str | None, zone: timezone = UTC) -> datetime | None:
     """Return an ISO date or time as an aware datetime; `zone` stands in where it names none."""
     try:
         moment = datetime.fromisoformat(iso or "")

@@ -1,4 +1,7 @@
-"""The words of any work on any code. Two texts that share only these are not about the same thing."""
+"""The words of any work on any code. Two texts that share only these are not about the same thing.
+
+They keep their weight in a match. They only cannot be all that a prompt shares with a lesson from outside the log.
+"""
 
 from functools import cache
 

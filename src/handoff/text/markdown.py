@@ -110,6 +110,12 @@ def split_front_matter(text: str) -> tuple[list[str], str]:
     return inside, "\n".join(lines[body_start:])
 
 
+def lines_of_front_matter(text: str) -> int:
+    """Return how many lines `split_front_matter` takes off a text, the two rules included."""
+    inside, _ = split_front_matter(text)
+    return len(inside) + 2 if inside else 0
+
+
 def sections(lines: list[str], deepest: int) -> list[SectionLines]:
     """Cut at the headings down to level `deepest`. The text above the first one comes first, even if it is empty."""
     quoted = quoted_lines(lines)

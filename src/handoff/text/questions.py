@@ -12,7 +12,7 @@ _OF_ANY_QUESTION = frozenset(
     """happen happened happens reason reasons decide decided decision choose consider considered think try tried
     know still ever anymore longer instead rather exactly actually really anyone someone""".split()  # noqa: SIM905
 )
-_FRAME = 0.25
+_WEIGHT_IN_ANY_QUESTION = 0.25
 # Words that programmers use for one thing.
 _ALIKE = """remove drop delete rid retire, replace switch swap migrate, revert undo rollback, pin freeze hold,
     slow perf performance, fast speed perf performance, fail break error, crash panic segfault, upgrade update bump,
@@ -45,7 +45,8 @@ def words_of_question(question: str) -> list[Word]:
     for run, joined in _joined_forms(question):
         for term in set(run) & wordings.keys():
             wordings[term].append(joined)
-    return [Word(_FRAME if term in _OF_ANY_QUESTION else weights[term], wordings[term]) for term in weights]
+    weights |= dict.fromkeys(weights.keys() & _OF_ANY_QUESTION, _WEIGHT_IN_ANY_QUESTION)
+    return [Word(weight, wordings[term]) for term, weight in weights.items()]
 
 
 def _other_forms(term: str) -> list[Wording]:

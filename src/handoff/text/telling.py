@@ -12,8 +12,9 @@ import stop_words
 from handoff.text.terms import is_function_word, terms
 
 _COMMON = 0.6  # a word on the long English list, which also has words like "index" and "order"
-# No filler, but any request to a coding agent may have these, whatever it is about.
-_REQUEST_WORDS = frozenset(
+# No filler, but a request to a coding agent may open with one of these, whatever it is about. They weigh less in
+# every match, so the list has to be far shorter than that of `text/everyday.py`.
+_VERBS_OF_ANY_REQUEST = frozenset(
     ("add", "change", "fix", "make", "write", "use", "추가", "수정", "변경", "追加", "修正", "添加", "修改")
 )
 _OF_ANY_REQUEST = 0.25
@@ -71,7 +72,7 @@ def _later_pairs(text: str) -> dict[str, float]:
 
 
 def _weight_of(term: str) -> float:
-    if term in _REQUEST_WORDS:
+    if term in _VERBS_OF_ANY_REQUEST:
         return _OF_ANY_REQUEST
     if is_part_of_a_word(term):
         if re.fullmatch(_ACROSS_WORDS, term):

@@ -36,8 +36,11 @@ def terms(text: str) -> list[str]:
 
 def _tokens(text: str) -> list[str]:
     # In two steps, as every mention of these long ranges in a pattern takes milliseconds to compile.
-    pieces = enumerate(re.split(rf"([{_HANGUL}]+|[{_UNSPACED}]+)", text))
-    return [token for at, piece in pieces for token in ([piece] if at % 2 else re.findall(_TOKEN, piece))]
+    tokens: list[str] = []
+    for at, piece in enumerate(re.split(rf"([{_HANGUL}]+|[{_UNSPACED}]+)", text)):
+        is_unspaced = at % 2 == 1
+        tokens += [piece] if is_unspaced else re.findall(_TOKEN, piece)
+    return tokens
 
 
 @lru_cache(maxsize=50_000)

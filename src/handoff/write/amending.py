@@ -5,8 +5,9 @@ from typing import NamedTuple
 from handoff.errors import HandoffError
 from handoff.formats import fact_line
 from handoff.formats.entry import PROSE, Entry, Section
+from handoff.formats.hashes import text_hash
 from handoff.formats.summary import Summary
-from handoff.formats.task_names import TaskList, text_hash
+from handoff.formats.task_names import TaskList
 from handoff.sessions.last_end import last_end_of, note_last_end
 from handoff.text import markdown
 from handoff.text.strings import clip, listing, one_line

@@ -6,11 +6,10 @@ from functools import partial
 from typing import NamedTuple
 
 from handoff.errors import HandoffError
-from handoff.formats.change import loose_hash
 from handoff.formats.freeform.placeholders import is_placeholder
+from handoff.formats.hashes import loose_hash, text_hash
 from handoff.formats.metadata import Kind
 from handoff.formats.summary import Summary, refuse_if_too_large
-from handoff.formats.task_names import text_hash
 from handoff.memory.lesson import Lesson
 from handoff.memory.memory import Memory
 from handoff.repo import repositories

@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 from handoff.formats import fact_line, handoff_file, states
 from handoff.formats.applying import apply, reopenings_of
-from handoff.formats.change import Change, Ending, TaskChanges, loose_hash
+from handoff.formats.change import Change, Ending, TaskChanges
 from handoff.formats.entry import Entry, Section
 from handoff.formats.handoff_file import Handoff
+from handoff.formats.hashes import loose_hash, text_hash, text_hashes
 from handoff.formats.last_session import digest_of
 from handoff.formats.metadata import Kind
 from handoff.formats.summary import Summary
-from handoff.formats.task_names import TaskList, text_hash, text_hashes
+from handoff.formats.task_names import TaskList
 from handoff.sessions.history.wording import changes_lines, title_from_git
 from handoff.sessions.session import Session
 from handoff.text import markdown

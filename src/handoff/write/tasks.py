@@ -7,19 +7,12 @@ from typing import NamedTuple
 from handoff.errors import HandoffError
 from handoff.formats.change import TaskChanges
 from handoff.formats.entry import Section
-from handoff.formats.freeform.list_items import items_of
+from handoff.formats.freeform.list_items import items_in_our_format
 from handoff.formats.handoff_file import Handoff
+from handoff.formats.hashes import text_hash, text_hashes
 from handoff.formats.person import Person
 from handoff.formats.summary import Summary
-from handoff.formats.task_names import (
-    TaskList,
-    task_key,
-    tasks_containing,
-    text_hash,
-    text_hashes,
-    without_age,
-    words_of,
-)
+from handoff.formats.task_names import TaskList, task_key, tasks_containing, without_age, words_of
 from handoff.memory.memory import Memory
 from handoff.repo.packages import package_label
 from handoff.sessions.session import Session
@@ -193,7 +186,7 @@ def _ungrouped(texts: Iterable[str], current: TaskList) -> list[str]:
     tasks = []
     for text in texts:
         name, _, rest = text.partition("\n")
-        members = [item.text for item in items_of(rest)] if markdown.starts_with_item(rest) else []
+        members = [item.text for item in items_in_our_format(rest)] if markdown.starts_with_item(rest) else []
         if current.find(name) or not any(map(current.find, members)):
             tasks.append(text)
             continue

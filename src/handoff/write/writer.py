@@ -7,10 +7,11 @@ from typing import NamedTuple, TypeVar
 from handoff.errors import HandoffError
 from handoff.facts.ledger import Fact, Ledger, lately_active
 from handoff.facts.status import live_lines
-from handoff.formats.change import Change, loose_hash
+from handoff.formats.change import Change
 from handoff.formats.entry import Entry
 from handoff.formats.entry_items import items_of
 from handoff.formats.handoff_file import Handoff
+from handoff.formats.hashes import loose_hash
 from handoff.formats.item import LESSONS
 from handoff.formats.metadata import Kind
 from handoff.formats.summary import refuse_if_too_large

@@ -14,8 +14,8 @@ from handoff.formats.freeform.list_items import (
     cut,
     is_table,
     table_rows,
+    with_mark_as_box,
     with_open_subtasks,
-    with_status,
 )
 from handoff.formats.freeform.topics import topic_of
 from handoff.text import markdown
@@ -205,5 +205,5 @@ def tasks(body: str) -> list[ListItem]:
         elif item.checked is None and markdown.starts_with_item(rest) and re.fullmatch(_GROUP, name.strip("*_ ")):
             found += [ListItem(name, listed=False), *tasks(rest)]
         else:
-            found += with_open_subtasks(with_status(item))
+            found += with_open_subtasks(with_mark_as_box(item))
     return found

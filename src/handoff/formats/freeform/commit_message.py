@@ -30,10 +30,7 @@ _GIVES_A_REASON = (
     r"|때문|위해|ため|ので|因为|为了|避免"
     r"|(?-i:[a-z)`]{3}\. [A-Z][a-z]+(?: \S+){4})"  # or it goes on with a second sentence
 )
-_PULL_REQUEST = r"(?<![\w/])#\d+\b"
-_OWN_PULL_REQUEST = r"\((#\d+)\)\.?$"  # as a forge adds it to the subject of a squash
 _LEAST_BYTES = 25
-_MOST_WORDS_ADDED = 5
 _LINE_BYTES = 72  # git's custom for a subject
 
 
@@ -54,21 +51,6 @@ def is_bot(author: str) -> bool:
 
 def names_what_it_reverts(body: str) -> bool:
     return re.search(_REVERTED, body) is not None
-
-
-def own_pull_request(subject: str) -> list[str]:
-    return re.findall(_OWN_PULL_REQUEST, subject)
-
-
-def other_pull_requests(subject: str) -> list[str]:
-    return re.findall(_PULL_REQUEST, re.sub(_OWN_PULL_REQUEST, "", subject))
-
-
-def says_the_same(one: str, other: str) -> bool:
-    """Return whether two lessons have the same words, but for a few before one of them, as a copied commit has."""
-    shorter, longer = sorted((re.findall(r"\w+", text) for text in (one, other)), key=len)
-    added = len(longer) - len(shorter)
-    return added <= _MOST_WORDS_ADDED and longer[added:] == shorter
 
 
 def is_more_than_a_subject(opening: str) -> bool:

@@ -71,7 +71,8 @@ def articles_of(lines: list[str], is_one_record: bool) -> list[Article]:
     named: dict[str, int] = {}  # the level of each heading that names a field of the last article
     for section in markdown.sections(lines, _DEEPEST):
         is_in_the_record = is_one_record and len(articles) > 1
-        role, start = _role_of_heading(section.name, is_in_the_record), section.start + bool(section.level)
+        role = _role_of_heading(section.name, is_in_the_record)
+        start = section.start + 1 if section.level else section.start  # below its heading
         body = lines[start : section.end]
         if section.level > min(named.values(), default=_DEEPEST):
             fields = articles[-1].fields

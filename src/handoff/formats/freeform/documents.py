@@ -47,20 +47,17 @@ def lessons_in(text: str, shape: Shape) -> list[DocumentLesson]:
         found = list(_record(_as_one(articles, text), text))
     else:
         ends = [*(article.start for article in articles[1:]), len(lines)]
-        found = [
-            lesson
-            for article, end in zip(articles, ends, strict=True)
-            if shape == Shape.COLLECTION or any(map(_is_about_lessons, article.headings))
-            for lesson in _lessons_of(article, "\n".join(lines[article.start : end]))
-        ]
+        found = []
+        for article, end in zip(articles, ends, strict=True):
+            if shape == Shape.COLLECTION or any(map(_is_about_lessons, article.headings)):
+                found += _lessons_of(article, "\n".join(lines[article.start : end]))
     return [lesson for lesson in found if size(lesson.text) >= _LEAST_BYTES and not is_placeholder(lesson.text)]
 
 
 def _prose_lines(text: str) -> list[str]:
     """Return the lines, with front matter, comments and code left blank: code may show the wrong way."""
     lines = text.split("\n")
-    front_matter, _ = markdown.split_front_matter(text)
-    blank = markdown.quoted_lines(lines) | set(range(len(front_matter) + 2 if front_matter else 0))
+    blank = markdown.quoted_lines(lines) | set(range(markdown.lines_of_front_matter(text)))
     return ["" if number in blank else line for number, line in enumerate(lines)]
 
 
@@ -107,10 +104,14 @@ def _record(article: Article, source: str) -> Iterator[DocumentLesson]:
         return
     status = next(iter(record_status.statuses_in(source)), "")
     lesson = DocumentLesson(
-        article.start + 1, title, "", _is_failure(article, status), status, _date_of(article, source)
+        line=article.start + 1,
+        heading=title,
+        text=" — ".join(clip(part, _FIELD_BYTES) for part in (title, *parts) if part),
+        is_dead_end=_is_failure(article, status),
+        status=status,
+        date=_date_of(article, source),
     )
-    rest = _beyond_the_start(parts)
-    yield lesson._replace(text=" — ".join(clip(part, _FIELD_BYTES) for part in (title, *parts) if part), rest=rest)
+    yield lesson._replace(rest=_beyond_the_start(parts))
     for field in article.fields:
         if field.role == Role.REJECTED and record_status.stands(status):
             for line, option in _statements(field):

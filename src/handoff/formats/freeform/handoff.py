@@ -14,7 +14,7 @@ from handoff.formats.freeform.placeholders import is_placeholder
 from handoff.formats.freeform.topics import topic_of
 from handoff.formats.handoff_file import NEXT, OUR_KEYS, Handoff, OwnSection, blank
 from handoff.text import markdown
-from handoff.text.dates import Day, find_date
+from handoff.text.dates import Day, day_of, find_date
 
 # Hand-written headings have many other words, so here it is enough that they hold these.
 _HOLDS = {
@@ -39,15 +39,15 @@ class _Group(NamedTuple):
     """A section that has a topic of its own, followed by the subsections that take it on."""
 
     topic: str | None
-    sections: list[Passage]
+    passages: list[Passage]
 
 
 def read_hand_written(text: str) -> Handoff:
     front, body = markdown.split_front_matter(text)
     handoff = blank()._replace(user_meta=_without_our_keys(front))
     texts: dict[str | None, list[str]] = defaultdict(list)
-    for topic, sections in _without_outdated(_groups(blocks.passages(body))):
-        for passage in sections:
+    for topic, passages in _without_outdated(_groups(blocks.passages(body))):
+        for passage in passages:
             if topic == "next":
                 _add_tasks(handoff, passage.body)
             elif topic == "limits" and not is_placeholder(passage.body):
@@ -91,7 +91,7 @@ def _groups(found: list[Passage]) -> list[_Group]:
         else:
             group = _Group(topic, [])
             groups.append(group)
-        group.sections.append(passage)
+        group.passages.append(passage)
         if passage.heading and not is_title:
             parents.append((passage.level, group))
     return groups
@@ -107,7 +107,7 @@ def _without_outdated(groups: list[_Group]) -> list[_Group]:
 
 def _stack_name(group: _Group) -> str:
     """Return what a section has in common with its other versions, or nothing if it can have none."""
-    passage = group.sections[0]
+    passage = group.passages[0]
     if group.topic not in ("next", "state"):
         return ""
     if find_date(passage.heading):
@@ -119,8 +119,7 @@ def _stack_name(group: _Group) -> str:
 
 
 def _day_of(group: _Group) -> Day:
-    written = find_date(group.sections[0].heading)
-    return (written.year, written.month, written.day) if written else (0, 0, 0)
+    return day_of(find_date(group.passages[0].heading))
 
 
 def _add_tasks(handoff: Handoff, text: str) -> None:

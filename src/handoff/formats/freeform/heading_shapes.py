@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from handoff.formats.freeform.headings import Heading, Skeleton, Start, read_line
 from handoff.formats.freeform.titles import counter_of, leads_with_date, title_of
-from handoff.text.dates import WrittenDate
+from handoff.text.dates import WrittenDate, day_of
 
 _SNAPSHOT = r"(?i)\b(?:as of|updated|since|until|due|deadline|by|to)\W{0,3}$|(?:更新|截至|업데이트|갱신)\W{0,3}$"
 _SNAPSHOT_AFTER = r"\W{0,2}(?:기준|時点|現在)"
@@ -138,10 +138,6 @@ def _children(headings: list[Heading], dated: Chosen) -> dict[int, list[int]]:
         else:
             children[parent].append(index)
     return children
-
-
-def day_of(written: WrittenDate | None) -> tuple[int, int, int] | None:
-    return (written.year, written.month, written.day) if written else None
 
 
 def _usual_level(headings: list[Heading], chosen: Chosen) -> int:

@@ -62,13 +62,13 @@ def _listed_item(lines: list[str], numbers: set[int]) -> ListItem:
     return ListItem("\n".join([first, *rest]).strip(), listed=True, checked=checked)
 
 
-def items_of(body: str) -> list[ListItem]:
+def items_in_our_format(body: str) -> list[ListItem]:
     """Return the items of a list in our format, with their boxes read, and the paragraphs around them."""
     lines = markdown.with_plain_markers(body.split("\n"))
     return cut(lines, {block.start: bool(block.marker) for block in markdown.list_items(lines)})
 
 
-def with_status(item: ListItem) -> ListItem:
+def with_mark_as_box(item: ListItem) -> ListItem:
     """Read an emoji, a strike-through or a closing "(done)" as the item's box."""
     first = item.text.partition("\n")[0]
     if mark := re.match(rf"([{_TICKS}{_BOXES}])\ufe0f?\s*", first):
@@ -106,7 +106,7 @@ def _row(cells: list[str], column: int) -> ListItem:
         for at, cell in enumerate(cells)
         if at != column and cell.strip("-–— ") and not (at == 0 and cell.isdigit())
     ]
-    task = with_status(ListItem(cells[column], True))
+    task = with_mark_as_box(ListItem(cells[column], True))
     for cell in others:
         if re.fullmatch(rf"(?i)\W*{_FINISHED}\W*|[{_TICKS}].*|\[x\]", cell):
             task = task._replace(checked=True)

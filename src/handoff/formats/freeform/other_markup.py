@@ -14,8 +14,7 @@ def as_markdown(text: str, path: str) -> str:
         return "\n".join(_from_asciidoc(lines))
     if path.lower().endswith(".rst"):
         return "\n".join(map(_from_rst_line, _without_rst_blocks(_with_rst_headings(lines))))
-    front_matter, _ = markdown.split_front_matter(text)
-    return "\n".join(_with_markdown_headings(lines, start=len(front_matter) + 2 if front_matter else 0))
+    return "\n".join(_with_markdown_headings(lines, start=markdown.lines_of_front_matter(text)))
 
 
 def _with_markdown_headings(lines: list[str], start: int) -> list[str]:
@@ -71,8 +70,11 @@ def _from_rst_line(line: str) -> str:
 def _from_asciidoc(lines: list[str]) -> list[str]:
     converted, fence = [], ""
     for line in lines:
-        if fence or re.fullmatch(r"([-./+])\1{3,}\s*", line):
-            fence = "" if line.strip() == fence else fence or line.strip()
+        if fence:
+            fence = "" if line.strip() == fence else fence
+            converted.append("")
+        elif re.fullmatch(r"([-./+])\1{3,}\s*", line):
+            fence = line.strip()
             converted.append("")
         elif re.match(r"//|\[[^\]]*\]\s*$|\w+::|\|===|:(?!status:|date:)[\w!-]+:", line):
             converted.append("")

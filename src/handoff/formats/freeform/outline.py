@@ -12,7 +12,7 @@ from handoff.formats.freeform.headings import Heading, Skeleton, Start, skeleton
 from handoff.formats.freeform.records import record_starts, with_records
 from handoff.formats.freeform.titles import is_period
 from handoff.formats.span import Outline, Span
-from handoff.text.dates import settle_day_and_month
+from handoff.text.dates import day_of, settle_day_and_month
 from handoff.text.ids import make_id
 from handoff.text.secrets import redact
 
@@ -49,9 +49,8 @@ def sections_of(data: bytes, dated_only: bool) -> list[Span]:
 
 
 def _holds_several(record: Start, starts: list[Start]) -> bool:
-    first, end = (
-        bisect_left(starts, offset, key=lambda start: start.offset) for offset in (record.offset, record.limit)
-    )
+    first = bisect_left(starts, record.offset, key=lambda start: start.offset)
+    end = bisect_left(starts, record.limit, key=lambda start: start.offset)
     return end - first > 1
 
 
@@ -136,7 +135,7 @@ def _is_newest_first(data: bytes, starts: list[Start]) -> bool:
     if not starts:
         return False
     dates = settle_day_and_month([start.written for start in starts if start.written])
-    days = [(written.year, written.month, written.day) for written in dates]
+    days = list(map(day_of, dates))
     times = [(written.clock.hour, written.clock.minute) for written in dates if written.clock]
     counters = [(start.counter,) for start in starts if start.counter is not None]
     for values in (days, times, counters):

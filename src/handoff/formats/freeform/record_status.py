@@ -37,7 +37,7 @@ def is_rejected(status: str) -> bool:
 
 def plainly_does_not_stand(status: str) -> bool:
     """For a log, where "Status: blocked" is about the work and not about its decisions."""
-    return not stands(status) and re.search(f"{_OVER}|{_NOT_YET.removeprefix('(?i)')}", status) is not None
+    return not stands(status) and bool(re.search(_OVER, status) or re.search(_NOT_YET, status))
 
 
 def with_status(text: str, status: str) -> str:

@@ -6,9 +6,9 @@ from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
-from handoff.formats.freeform.heading_shapes import day_of
 from handoff.formats.freeform.headings import Heading, Start, read_line
 from handoff.formats.freeform.titles import is_group, title_of
+from handoff.text.dates import day_of
 
 # Sections that explain the one above them, and so are no entry alone.
 _EXPLANATION = (

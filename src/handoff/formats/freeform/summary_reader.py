@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from handoff.formats.freeform import blocks
 from handoff.formats.freeform.blocks import Passage
-from handoff.formats.freeform.list_items import ListItem, boxes_in, is_table, table_rows, with_status
+from handoff.formats.freeform.list_items import ListItem, boxes_in, is_table, table_rows, with_mark_as_box
 from handoff.formats.freeform.placeholders import is_placeholder, says_empty, says_list_stands, says_unchanged
 from handoff.formats.freeform.summary_layout import unwrapped, with_topics
 from handoff.formats.freeform.topics import is_plain_next, says_only_its_topic, topic_of
@@ -188,7 +188,7 @@ class _Reader:
             topic = None
         if topic == "next" and not (is_section and _heads_a_list(item, name)):
             topic = "added"
-        status = with_status(item)
+        status = with_mark_as_box(item)
         if topic:
             self.add_section(topic, Passage(name, blocks.LABEL, text))
         elif status.checked is False:

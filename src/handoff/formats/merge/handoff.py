@@ -8,7 +8,12 @@ from handoff.formats.conflicts import Merged, Sides, TextMerge, conflict_line
 from handoff.formats.entry import FORMAT
 from handoff.formats.handoff_file import Handoff, OwnSection
 from handoff.formats.handoff_reader import parse_handoff
-from handoff.formats.task_names import TaskList, task_key, text_hash, text_hashes
+from handoff.formats.hashes import (
+    render_rewordings,
+    text_hash,
+    text_hashes,
+)
+from handoff.formats.task_names import TaskList, task_key
 from handoff.text import markdown
 from handoff.text.dates import timestamp_of
 from handoff.text.ids import plain_key
@@ -33,8 +38,10 @@ def merge_handoffs(sides: Sides, merge_text: TextMerge, budget: int) -> Merged:
         hand_written = sides.ours if older is ours else sides.theirs
         unplaced = _added_lines(sides.base.decode(), hand_written.decode())
     hashes = {key: f"{ours.meta.get(key, '')} {theirs.meta.get(key, '')}" for key in ("facts", "plain")}
+    # Without these, whoever reworded a task would seem to have added it.
+    hashes["reworded"] = render_rewordings(older.reworded | newer.reworded)
     merged = newer._replace(
-        meta=newer.meta | hashes | {"reworded": _rewordings_of_both(newer, older)},
+        meta=newer.meta | hashes,
         keep=_merge_lists(base.keep, newer.keep, older.keep),
         own=_own_sections(base, ours, theirs, merge_text),
         other=_merge_lists(base.other, ours.other, theirs.other) + unplaced,
@@ -71,11 +78,6 @@ def _merge_texts(base: str, ours: str, theirs: str, merge_text: TextMerge) -> st
         return changed
     texts = (f"{text}\n".lstrip("\n").encode() for text in (base, ours, theirs))
     return merge_text(Sides(*texts)).data.decode().strip("\n")
-
-
-def _rewordings_of_both(newer: Handoff, older: Handoff) -> str:
-    """Without these, whoever reworded a task would seem to have added it."""
-    return " ".join(old + now for old, now in (older.reworded | newer.reworded).items())
 
 
 def _only_change(base: str, ours: str, theirs: str) -> str | None:

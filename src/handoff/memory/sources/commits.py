@@ -9,9 +9,9 @@ from handoff.formats.freeform.commit_message import (
     Message,
     is_bot,
     names_what_it_reverts,
-    other_pull_requests,
     read_message,
 )
+from handoff.formats.freeform.commit_ties import other_pull_requests
 from handoff.formats.item import COMMIT, DEAD_END, DECISION, LONGEST_LESSON, Item
 from handoff.formats.person import person_of
 from handoff.memory.memory import Memory

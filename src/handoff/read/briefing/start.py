@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from handoff.formats.change import loose_hash
+from handoff.formats.hashes import loose_hash
 from handoff.memory.memory import Memory
 from handoff.read.briefing.render import HOW_TO_END, Briefing, render_briefing
 from handoff.read.briefing.status import read_status
