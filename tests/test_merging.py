@@ -239,9 +239,21 @@ def test_lines_of_an_own_list_that_differ_only_in_a_sign_both_stay(repo):
     repo.run("end", "base")
     repo.edit("HANDOFF.md", "## Next", "\n".join(["## Checks", "", *lines, "", "## Next"]))
     repo.commit("base")
-    for branch, start in (("topic", "main"), ("other", "main")):
-        repo.git("checkout", "-q", "-b", branch, start)
+    for branch in ("topic", "other"):
+        repo.git("checkout", "-q", "-b", branch, "main")
         repo.edit("HANDOFF.md", lines[-1], f"{lines[-1]}\n- on {branch}")
         repo.commit(branch)
     repo.git("merge", "topic")
     assert "\n".join([*lines, "- on other", "- on topic"]) in repo.read("HANDOFF.md")
+
+
+def test_an_empty_bullet_in_an_own_list_is_merged(repo):
+    repo.run("end", "base")
+    repo.edit("HANDOFF.md", "## Next", "## Checks\n\n- lint\n\n## Next")
+    repo.commit("base")
+    for branch, added in (("topic", "- on topic"), ("other", "- \n- on other")):
+        repo.git("checkout", "-q", "-b", branch, "main")
+        repo.edit("HANDOFF.md", "- lint", f"- lint\n{added}")
+        repo.commit(branch)
+    repo.git("merge", "topic")
+    assert "- lint\n- \n- on other\n- on topic\n" in repo.read("HANDOFF.md")

@@ -164,7 +164,7 @@ def _merge_lists(
         is_removed = key in before and not (key in mine and key in other)
         if is_removed:
             continue
-        if mine.get(key) and mine[key] != before.get(key):
+        if key in mine and mine[key] != before.get(key):
             merged.append(mine[key])
         else:
             merged.append(other[key])
