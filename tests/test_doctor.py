@@ -5,7 +5,7 @@ import json
 import pytest
 from scratch import posix_only
 
-from handoff.install.git_hooks import hook_line
+from handoff.install.git_hooks import hook_line, hook_script
 
 
 def add_setting(repo, name, setting):
@@ -70,7 +70,7 @@ def test_our_line_stays_out_of_a_generated_hook(bare, manager):
     before = sorted(bare.path.glob(".git/hooks/*"))
     bare.run("init")
     assert bare.read(".git/hooks/pre-push") == generated
-    assert hook_line("pre-push") in bare.read(".git/hooks/pre-push.legacy")
+    assert hook_script("pre-push") in bare.read(".git/hooks/pre-push.legacy")
     assert ".git/hooks/pre-push.legacy: never fired" in bare.run("doctor").out
     (bare.path / ".git/hooks/pre-push.legacy").rename(bare.path / "../removed")  # as `install --force` does
     assert ".git/hooks/pre-push.legacy: our part is missing" in bare.run("doctor", code=1).out

@@ -216,6 +216,31 @@ def test_before_a_push(repo):
     assert push() == ""
 
 
+@posix_only
+@pytest.mark.parametrize(
+    ("pushed", "is_stopped"),
+    [("other", False), ("v1", False), (":old", False), ("HEAD:new", True), ("other main", True)],
+)
+def test_only_a_push_of_this_branch_is_stopped(repo, pushed, is_stopped):
+    repo.git("init", "-q", "--bare", "../remote.git")
+    repo.git("push", "-q", "../remote.git", "main:old")
+    repo.write(".git/hooks/pre-push", "#!/bin/sh\ncat > ../refs\n")
+    (repo.path / ".git/hooks/pre-push").chmod(0o755)
+    repo.run("init")
+    repo.git("config", "handoff.blockPush", "true")
+    repo.git("branch", "other")
+    repo.commit("work", {"a.py": "1"})
+    repo.git("tag", "v1")
+    told = repo.execute("git", "push", "-q", "../remote.git", *pushed.split(), code=int(is_stopped)).err
+    assert ("unrecorded work" in told) == is_stopped
+    if not is_stopped:
+        assert repo.read("../refs").count("\n") == 1
+        repo.git("config", "handoff.blockPush", "false")
+        repo.git("push", "-q", "../remote.git", "other:old", "other")
+        repo.git("push", "-q", "../remote.git", "other")
+        assert repo.read("../refs") == ""
+
+
 def test_committing_old_dirt_is_not_the_sessions_own_work(wired):
     wired.write("old.py", "1")
     session = Replay(wired, "claude")

@@ -10,8 +10,8 @@ from real_agents import MODULES, native
 
 
 def husky(repo, printed):
-    for name, line in re.findall(r"(?m)^\s*# (\S+)\n(.+)", printed):
-        repo.write(name, line + "\n")
+    for name, lines in re.findall(r"(?m)^# (\S+)\n((?:[^#\n].*\n)+)", printed):
+        repo.write(name, lines)
     repo.execute(shutil.which("node"), str(MODULES / "husky/bin.js"))
 
 
@@ -58,6 +58,7 @@ def test_the_printed_config_runs_handoff(bare, sign, text, install):
     bare.git("config", "handoff.blockPush", "true")
     pushed = bare.execute("git", "push", "origin", "main", code=1)
     assert "push stopped" in pushed.out + pushed.err
+    bare.git("push", "origin", "main~4:refs/heads/older")
 
 
 THEIR_CONFIG = """repos:
@@ -86,5 +87,6 @@ def test_our_hook_outlasts_an_install_and_sees_a_new_entry(bare, manager, is_the
     assert "theirs" in pushed.out + pushed.err
     bare.git("config", "handoff.blockPush", "true")
     bare.execute("git", "push", "origin", "main:other", code=1)
+    bare.git("push", "origin", "main~1:refs/heads/older")
     bare.run("uninstall")
     assert [path.name for path in bare.path.glob(".git/hooks/*")] == ["pre-push"]

@@ -15,9 +15,11 @@ from handoff.memory.lost_packages import lost_package_problems
 from handoff.memory.memory import Memory
 from handoff.read.briefing import status
 from handoff.repo.config import HANDOFF_NAME, PENDING_NAME
+from handoff.repo.files import MEGABYTE
 from handoff.repo.git import OR_MISSING, literal
 from handoff.repo.packages import ROOT
 from handoff.repo.repo import Repo
+from handoff.repo.stdin import read_stdin
 from handoff.sessions.elsewhere import Work, work_elsewhere
 from handoff.sessions.history.unrecorded import find_unrecorded
 from handoff.sessions.history.wording import in_brief
@@ -67,6 +69,8 @@ def after_merge(memory: Memory) -> str:
 
 
 def before_push(memory: Memory) -> str:
+    if not _may_push_this_branch(memory.repo):
+        return ""
     if warning := hidden_pending_warning(memory.repo.git, memory.layout):
         return warning
     # Changes that are not committed are not being pushed either.
@@ -81,6 +85,14 @@ def before_push(memory: Memory) -> str:
             f'run `git add {names} && git commit -m "Update the handoff"`'
         )
     return ""
+
+
+def _may_push_this_branch(repo: Repo) -> bool:
+    """Git gives a line for each ref: its name and commit here, and then there. Not every hook passes them on."""
+    lines = read_stdin(16 * MEGABYTE, patience=2).data.decode(errors="replace").splitlines()
+    refs = [fields for fields in map(str.split, lines) if len(fields) >= 4]
+    pushed = {commit for *_, commit, target, _ in refs if not target.startswith("refs/tags/")}
+    return not refs or repo.git.status.head in pushed
 
 
 def _uncommitted(memory: Memory) -> list[str]:

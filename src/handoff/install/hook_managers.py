@@ -5,7 +5,7 @@ import os
 
 from handoff.hooks.git import EVENTS
 from handoff.install.agent_settings import settings_text
-from handoff.install.git_hooks import hook_line
+from handoff.install.git_hooks import hook_line, hook_script
 from handoff.repo.repo import Repo
 
 _LEFTHOOK_FILES = [
@@ -61,11 +61,17 @@ def _script_folder(repo: Repo, manager: str) -> str:
 def _advice(repo: Repo, manager: str, events: list[str]) -> str:
     if manager == "lefthook":
         step = "Add this to lefthook-local.yml, then run `lefthook install`"
-        lines = [f"{event}:\n  commands:\n    handoff:\n      run: {json.dumps(hook_line(event))}" for event in events]
+        lines = [_lefthook_entry(event) for event in events]
     else:
-        step = "Add each line to the script that is named above it"
+        step = "Add these lines to the script that is named above them"
         folder = _script_folder(repo, manager)
-        lines = [line for event in events for line in (f"# {folder}/{event}", hook_line(event))]
+        lines = [f"# {folder}/{event}\n{hook_script(event)}" for event in events]
     if repo.private_folder:
         step = f"To stay private, change no tracked file, and list new ones in .git/info/exclude. {step}"
     return "\n".join([f"Git's hooks are run by {manager} here. {step}:", *lines])
+
+
+def _lefthook_entry(event: str) -> str:
+    takes_stdin = event == "pre-push"
+    entry = f"{event}:\n  commands:\n    handoff:\n      run: {json.dumps(hook_line(event, takes_stdin))}"
+    return f"{entry}\n      use_stdin: true" if takes_stdin else entry

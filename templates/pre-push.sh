@@ -1,0 +1,7 @@
+handoff_refs=$([ -t 0 ] || cat)
+{ {{command}}; } <<HANDOFF_REFS
+$handoff_refs
+HANDOFF_REFS
+[ -z "$handoff_refs" ] || exec <<HANDOFF_REFS
+$handoff_refs
+HANDOFF_REFS
