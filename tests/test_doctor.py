@@ -79,12 +79,6 @@ def test_our_line_stays_out_of_a_generated_hook(bare, manager):
     assert sorted(bare.path.glob(".git/hooks/*")) == before
 
 
-def test_the_entries_that_0_2_advised_for_pre_commit_are_to_go(bare):
-    bare.commit("Config", {".pre-commit-config.yaml": f"entry: sh -c '{hook_line('pre-push')}'\n"})
-    assert "Remove the entries" in bare.run("init").out
-    assert "remove the entries" in bare.run("doctor", code=1).out
-
-
 @posix_only
 def test_a_hook_file_from_0_2_is_removed_whole(bare):
     bare.run("init")

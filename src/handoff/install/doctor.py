@@ -182,8 +182,6 @@ def _driver(memory: Memory) -> Diagnosis:
 
 
 def _git_hooks(memory: Memory, agents: list[Agent]) -> Iterator[Diagnosis]:
-    for problem, fix in hook_managers.pre_commit_faults(memory.repo):
-        yield Diagnosis(FAULT, "pre-commit", problem, fix)
     if manager := hook_managers.manager_of_hooks(memory.repo):
         yield _managed_hooks(memory, manager)
         return

@@ -15,7 +15,6 @@ _LEFTHOOK_FILES = [
     for suffix in (".yml", ".yaml", ".toml", ".json", ".jsonc")
 ]
 _SIGNS = {"husky": [".husky"], "lefthook": _LEFTHOOK_FILES}
-_PRE_COMMIT_FILE = ".pre-commit-config.yaml"
 
 
 def manager_of_hooks(repo: Repo) -> str | None:
@@ -28,20 +27,11 @@ def manager_of_hooks(repo: Repo) -> str | None:
 
 
 def steps(repo: Repo) -> list[str]:
-    """Return what the user has to do so that git runs our hooks, and runs them once."""
-    found = [f"{_PRE_COMMIT_FILE} {problem}. {fix.capitalize()}." for problem, fix in pre_commit_faults(repo)]
+    """Return what the user has to do so that git runs our hooks."""
     manager = manager_of_hooks(repo)
     if manager and (events := events_left_out(repo, manager)):
-        found.append(_advice(repo, manager, events))
-    return found
-
-
-def pre_commit_faults(repo: Repo) -> list[tuple[str, str]]:
-    """Return the problem and its cure, if the config has the entries that 0.2 advised."""
-    if "handoff hook git" not in settings_text(repo.root, _PRE_COMMIT_FILE):
-        return []
-    problem = "runs our git hooks while it hides unstaged changes, so they miss a new entry"
-    return [(problem, "remove the entries that have `handoff hook git`")]
+        return [_advice(repo, manager, events)]
+    return []
 
 
 def events_left_out(repo: Repo, manager: str) -> list[str]:
