@@ -161,6 +161,17 @@ def test_uninstall_takes_the_choice_back(repo):
     assert everywhere(repo) == ""
 
 
+@pytest.mark.parametrize("start", ["bare", "repo"])
+def test_uninstall_turns_them_off_for_a_private_memory_until_the_next_init(request, start):
+    repo = request.getfixturevalue(start)
+    repo.run("init", "--local", "--no-hooks")
+    repo.run("end", "Private", "--next", "The private task")
+    repo.run("uninstall")
+    assert (everywhere(repo), repo.titles()) == ("", ["Private"])
+    repo.run("init", "--no-hooks")
+    assert "The private task" in everywhere(repo)
+
+
 @posix_only
 def test_elsewhere_they_load_next_to_nothing_and_read_the_whole_payload(bare):
     bare.commit("Notes", NOTES)

@@ -1,6 +1,8 @@
 """The wiring of a private memory: only untracked files, all listed in git's own exclude file."""
 
 import os
+import posixpath
+from pathlib import Path
 
 from handoff.errors import HandoffError
 from handoff.hooks.agents.agent import Agent
@@ -12,10 +14,30 @@ from handoff.install.parts import OwnFilePart, Part, Plan, part_for
 from handoff.install.two_files import missing_files
 from handoff.install.wiring import Choices, Outcome, SharedWiring, Wiring, wired_agents
 from handoff.memory.ignore_rules import deciding_rule
+from handoff.memory.memory import Memory
 from handoff.repo import files
 from handoff.repo.config import HANDOFF_NAME, WORKLOG_NAME
 from handoff.repo.git import literal
+from handoff.repo.opt_in import UNINSTALLED_NAME
 from handoff.repo.templates import template
+
+
+class UninstalledPart(Part):
+    """Keeps global hooks and a plugin's from serving a private memory, whose folder outlasts `uninstall`."""
+
+    def __init__(self, memory: Memory) -> None:
+        log = memory.layout.log
+        super().__init__(memory.repo, posixpath.join(posixpath.dirname(log.name), UNINSTALLED_NAME))
+        self._path = log.path.with_name(UNINSTALLED_NAME)
+
+    def path(self) -> Path:
+        return self._path
+
+    def install(self, text: str | None) -> str | None:
+        return "Global hooks and the plugin pass this memory over, until `handoff init` removes this file.\n"
+
+    def remove(self, text: str) -> str | None:
+        return None
 
 
 class PrivateWiring(Wiring):
@@ -59,14 +81,15 @@ class PrivateWiring(Wiring):
             plan.remove(self._uncommitted(SharedWiring(self.memory).tracked_parts()))  # from a plain `init`
             steps += self._unread_files()
         plan.install(hidden)
+        plan.remove([UninstalledPart(self.memory)])
         return Outcome(plan, [], steps)
 
     def plan_uninstall(self) -> Outcome:
         own = [*self.instruction_parts(list(AGENTS.values())), *self.agent_parts()]
         plan = Plan(self.repo)
         plan.remove(self._uncommitted([*own, *SharedWiring(self.memory).tracked_parts(), *self.clone_parts()]))
+        plan.install([UninstalledPart(self.memory)])
         steps = [f"The private memory stays in {self.memory.layout.shared_folder}."]
-        steps.append("Hooks from `init --global` or the plugin go on using it, until you move it away.")
         return Outcome(plan, driver.local_sections(self.repo), steps)
 
     def _name_in_work_tree(self, part: Part) -> str:

@@ -13,6 +13,7 @@ ELSEWHERE = "--elsewhere"  # follows that if the hook's own folder says nothing 
 # What only `init` writes, by file. A folder without git has only the second.
 SIGNS = {".gitattributes": "merge=handoff-log", "AGENTS.md": "given a handoff briefing"}
 PRIVATE_NAME = "handoff"  # in git's folder
+UNINSTALLED_NAME = "uninstalled"  # a file in that folder, from `uninstall` until the next `init`
 _MOST_BYTES = 1 << 20
 _PAYLOAD_SECONDS = 0.3
 
@@ -45,13 +46,18 @@ def _is_at_or_below_one(start: str) -> bool:
 
 def has_opted_in(root: str) -> bool:
     """Return whether `init` has been run here, in this clone or in another. A file called HANDOFF.md does not tell."""
-    if any(sign.encode() in _start_of(os.path.join(root, name)) for name, sign in SIGNS.items()):
-        return True
+    private = os.path.join(_common_git_folder(root), PRIVATE_NAME)
+    if os.path.isdir(private):
+        return not os.path.lexists(os.path.join(private, UNINSTALLED_NAME))
+    return any(sign.encode() in _start_of(os.path.join(root, name)) for name, sign in SIGNS.items())
+
+
+def _common_git_folder(root: str) -> str:
     git = os.path.join(root, ".git")
     if pointer := _start_of(git):  # a linked worktree or a submodule
         git = os.path.join(root, os.fsdecode(pointer.strip().removeprefix(b"gitdir: ")))
         git = os.path.join(git, os.fsdecode(_start_of(os.path.join(git, "commondir")).strip()))
-    return os.path.isdir(os.path.join(git, PRIVATE_NAME))
+    return git
 
 
 def _start_of(path: str) -> bytes:
