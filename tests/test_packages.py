@@ -230,7 +230,10 @@ def test_collect_folds_every_package_in_one_commit(mono):
 def test_uninstall_takes_out_the_wiring_and_leaves_every_memory_readable(mono):
     mono.run("init", "--pull-requests")
     mono.session("Pending", "--dead-end", "No way", cwd=API)
-    assert f"{API}/worklog.d/ still holds entries" in mono.run("uninstall", cwd=WEB).out
+    before = mono.snapshot()
+    assert "run `handoff -C ../.. uninstall`" in mono.run("uninstall", cwd=WEB, code=2).err
+    assert mono.snapshot() == before
+    assert f"{API}/worklog.d/ still holds entries" in mono.run("-C", "../..", "uninstall", cwd=WEB).out
     assert not {".gitattributes", ".handoff", "AGENTS.md"} & set(os.listdir(mono.path))
     assert sorted(os.listdir(mono.path / WEB)) == ["HANDOFF.md", "WORKLOG.md", "page.js"]
     assert listed(mono) == [API, WEB]

@@ -65,6 +65,7 @@ def what_is_known(folder: Path) -> list[str]:
 
 def uninstall(folder: Path, dry_run: bool) -> Outcome:
     memory = root_memory(Repo(folder, {}))
+    _refuse_package(memory.repo)
     if not memory.layout.exist:  # an earlier release may have been set up there
         _refuse_home(memory.repo, "run it in a project's folder, or add --global")
     if not dry_run:
@@ -74,6 +75,15 @@ def uninstall(folder: Path, dry_run: bool) -> Outcome:
 
 def doctor(folder: Path) -> list[Diagnosis]:
     return examine(open_memory(folder).of(ROOT))
+
+
+def _refuse_package(repo: Repo) -> None:
+    if repo.package_here:
+        raise HandoffError(
+            f"{repo.package_here} is a package, and has no wiring but the whole repository's",
+            f"to take that out, run `{repo.program_in(ROOT)} uninstall`; "
+            f"to make it a plain folder again, delete it from the packages in {CONFIG_NAME}",
+        )
 
 
 def _refuse_home(repo: Repo, hint: str) -> None:
