@@ -145,14 +145,32 @@ def test_an_entry_that_arrives_for_a_deleted_package_is_named(mono):
     mono.run("check")
 
 
-def test_a_conflict_in_the_list_of_packages_says_to_keep_both(mono):
+def add_package_on_a_branch(repo, name):
+    repo.git("checkout", "-qb", name, "main")
+    repo.write(f"packages/{name}/main.py", "")
+    repo.run("init", "--package", "--no-hooks", cwd=f"packages/{name}")
+    repo.commit(name)
+
+
+@pytest.mark.parametrize("start", ["repo", "mono"])
+def test_two_new_neighbours_conflict_only_in_the_list_and_the_error_says_to_keep_both(request, start):
+    repo = request.getfixturevalue(start)
     for name in ("cli", "docs"):
-        mono.git("checkout", "-qb", name, "main")
-        mono.write(f"packages/{name}/main.py", "")
-        mono.run("init", "--package", cwd=f"packages/{name}")
-        mono.commit(name)
-    mono.git("merge", "cli", code=1)
-    assert "keep both lines" in mono.run("status", code=2).err
+        add_package_on_a_branch(repo, name)
+    repo.git("merge", "cli", code=1)
+    assert repo.git("diff", "--name-only", "--diff-filter=U") == ".handoff.toml"
+    for command in ("status", "resolve", "init"):
+        assert "each added a package, keep both lines" in repo.run(command, code=2).err
+    repo.write(".handoff.toml", re.sub(r"(?m)^[<=>]{7}.*\n", "", repo.read(".handoff.toml")))
+    repo.commit("Merge")
+    assert "merge driver: is set up" in repo.run("doctor", code=None).out
+
+
+def test_two_new_packages_that_are_no_neighbours_merge(mono):
+    for name in ("cli", "worker"):
+        add_package_on_a_branch(mono, name)
+    mono.git("merge", "cli", "-m", "Merge")
+    assert "packages: 4 can be read" in mono.run("doctor", code=None).out
 
 
 def test_the_root_tells_a_returner_what_is_new_in_their_packages(mono):

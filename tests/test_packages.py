@@ -42,7 +42,7 @@ def test_the_first_init_may_be_a_packages_and_later_ones_change_nothing(bare):
     assert f"would create {API}/WORKLOG.md" in bare.run("init", "--package", "--dry-run", cwd=API).out
     assert bare.snapshot() == before
     bare.run("init", "--package", "--pull-requests", "--agent", "claude", cwd=API)
-    assert sorted(os.listdir(bare.path / API)) == [".gitignore", "HANDOFF.md", "WORKLOG.md", "src"]
+    assert sorted(os.listdir(bare.path / API)) == [".gitattributes", ".gitignore", "HANDOFF.md", "WORKLOG.md", "src"]
     assert "own HANDOFF.md" in bare.read("AGENTS.md")
     assert len(bare.bytes("AGENTS.md")) <= 600
     bare.commit("Init")

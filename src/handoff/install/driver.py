@@ -5,7 +5,6 @@ import re
 
 from handoff.install.parts import BlockPart
 from handoff.memory.memory import Memory
-from handoff.repo.config import HANDOFF_NAME, WORKLOG_NAME
 from handoff.repo.repo import Repo
 from handoff.repo.templates import template
 
@@ -23,16 +22,14 @@ SETTINGS = {
 
 
 def attributes_part(memory: Memory) -> BlockPart:
-    lines = (f"{_pattern(name)} merge={driver}" for name, driver in _drivers(memory).items())
-    return BlockPart(memory.repo, ".gitattributes", template("gitattributes", attributes="\n".join(lines)))
+    """A package has a file of its own, so that it moves with the folder, and two new packages do not conflict in it."""
+    folder = f"{memory.package}/" if memory.package else ""
+    lines = (f"{_pattern(name.removeprefix(folder))} merge={driver}" for name, driver in _drivers(memory).items())
+    return BlockPart(memory.repo, f"{folder}.gitattributes", template("gitattributes", attributes="\n".join(lines)))
 
 
 def _drivers(memory: Memory) -> dict[str, str]:
-    """Return the driver of each file. A package that is not on the disk keeps its lines."""
-    drivers = {memory.layout.log.git_name: "handoff-log", memory.layout.handoff.git_name: "handoff-notes"}
-    for package in memory.repo.packages.listed:
-        drivers |= {f"{package}/{WORKLOG_NAME}": "handoff-log", f"{package}/{HANDOFF_NAME}": "handoff-notes"}
-    return drivers
+    return {memory.layout.log.git_name: "handoff-log", memory.layout.handoff.git_name: "handoff-notes"}
 
 
 def _pattern(name: str) -> str:
@@ -57,7 +54,9 @@ def local_sections(repo: Repo) -> list[str]:
 
 def overridden_files(memory: Memory) -> list[str]:
     """Return those of our files for which git would use another driver."""
-    wanted = _drivers(memory)
+    wanted: dict[str, str] = {}
+    for drivers in memory.read_each(memory.every_package, _drivers):
+        wanted |= drivers
     answer = memory.repo.git.run("check-attr", "-z", "merge", "--", *wanted).fields
     names, drivers = answer[0::3], answer[2::3]  # git gives the name, the attribute and its value in turn
     return [name for name, used in zip(names, drivers, strict=False) if used != wanted.get(name)]

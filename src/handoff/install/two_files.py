@@ -34,7 +34,7 @@ class NewFilePart(Part):
         return text
 
 
-class PathsPart(BlockPart):
+class ConfigPart(BlockPart):
     """Keeps the mode, the packages and the paths of adopted files in `.handoff.toml`, for every clone."""
 
     def __init__(self, repo: Repo) -> None:

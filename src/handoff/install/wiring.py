@@ -14,7 +14,7 @@ from handoff.install.git_hooks import lasting_part, possible_parts
 from handoff.install.ignore_files import ExcludePart, PendingExceptionPart
 from handoff.install.instructions import InstructionPart
 from handoff.install.parts import Part, Plan, part_for
-from handoff.install.two_files import PathsPart, missing_files
+from handoff.install.two_files import ConfigPart, missing_files
 from handoff.memory.memory import Memory
 from handoff.repo import files
 from handoff.repo.config import INSTRUCTION_NAMES
@@ -135,29 +135,36 @@ class SharedWiring(Wiring):
     def hook_part(self, agent: Agent) -> Part:
         return part_for(self.repo, hook_settings(agent))
 
-    def _memory_parts(self, agents: list[Agent]) -> list[Part]:
-        parts = [PathsPart(self.repo), *self.instruction_parts(agents)]
+    def _memories(self, new_package: str = "") -> list[Memory]:
+        """Return the root's memory and each package's."""
+        memories = self.memory.read_each(self.memory.every_package, lambda memory: memory)
+        return [*memories, self.memory.of(new_package)] if new_package else memories
+
+    def _basic_parts(self, agents: list[Agent], memories: list[Memory]) -> list[Part]:
+        """Return the parts that no option turns off."""
+        parts = [ConfigPart(self.repo), *self.instruction_parts(agents)]
         if self.repo.git.exists:
-            parts.append(driver.attributes_part(self.memory))
+            parts += map(driver.attributes_part, memories)
         return parts
 
     def tracked_parts(self) -> list[Part]:
         """Return all that `init` may have written to be committed, for taking it out."""
-        return [*self._memory_parts(list(AGENTS.values())), *self._exception_parts(), *self.agent_parts()]
-
-    def _exception_parts(self, new_package: str = "") -> list[Part]:
-        parts: list[Part] = list(self.memory.read_each(self.memory.every_package, PendingExceptionPart))
-        return [*parts, PendingExceptionPart(self.memory.of(new_package))] if new_package else parts
+        memories = self._memories()
+        basic = self._basic_parts(list(AGENTS.values()), memories)
+        return [*basic, *map(PendingExceptionPart, memories), *self.agent_parts()]
 
     def plan_install(self, agents: list[Agent], choices: Choices) -> Outcome:
-        plan = Plan(self.repo)
-        plan.install([*missing_files(self.memory), *self._memory_parts(agents), *self.chosen_parts(agents, choices)])
+        plan, memories = Plan(self.repo), self._memories(choices.package)
+        plan.install(missing_files(self.memory))
+        plan.install(self._basic_parts(agents, memories))
+        plan.install(self.chosen_parts(agents, choices))
         if choices.package:
             plan.install(missing_files(self.memory.of(choices.package)))
+        exceptions: list[Part] = [PendingExceptionPart(memory) for memory in memories]
         if self.repo.config.pull_requests:
-            plan.install(self._exception_parts(choices.package))
+            plan.install(exceptions)
         elif "pull_requests" in self.repo.chosen:
-            plan.remove(self._exception_parts())
+            plan.remove(exceptions)
         if choices.allow:
             plan.install(self._hiding_parts(self.allow_parts(agents)))
         steps = []

@@ -195,6 +195,7 @@ def own_files(repo: Repo) -> Callable[[str], bool]:
     linked = (Path(os.path.realpath(repo.root / name)) for name in INSTRUCTION_NAMES)
     names = {repo.relative(path) for path in linked if path.is_relative_to(repo.root)}
     names |= {root.handoff.name, root.log.name, CONFIG_NAME, ".gitattributes", *INSTRUCTION_NAMES}
+    names |= {f"{package}/.gitattributes" for package in repo.packages.listed}
     if repo.config.pull_requests:
         names |= {root.ignore_file, *(f"{package}/.gitignore" for package in repo.packages.listed)}
 

@@ -59,7 +59,7 @@ def read_settings(root: Path, kept: Path | None = None) -> dict[str, object]:
         return parse_toml(text, kept)
     except (ValueError, RecursionError) as error:
         if "\n<<<<<<< " in f"\n{text}":
-            hint = "edit it; where two branches each added a package, keep both lines"
+            hint = "edit it; where two branches each added a package, keep both lines, and delete the markers"
             raise HandoffError(f"{CONFIG_NAME} has conflict markers", hint) from None
         raise HandoffError(f"{CONFIG_NAME} is not valid TOML: {error}", "correct it or delete it") from None
 
