@@ -17,7 +17,7 @@ from handoff.install.agent_checks import approval_fault, setup_fault
 from handoff.install.git_hooks import ForeignHook, lasting_part
 from handoff.install.hook_command import USUAL_PLACE
 from handoff.install.ignore_files import PendingExceptionPart
-from handoff.install.parts import Part, Plan
+from handoff.install.parts import Part, WiringPlan
 from handoff.install.wiring import wired_agents
 from handoff.memory.ignore_rules import rule_hiding_pending
 from handoff.memory.layout import folders_to_fetch_from
@@ -48,7 +48,7 @@ def examine(memory: Memory) -> list[Diagnosis]:
         return [fault]
     problem = program.problem()
     agents = wired_agents(memory.repo)
-    in_settings, plugins = global_wiring.wired_agents(), list(_plugins(memory))
+    in_settings, plugins = global_wiring.globally_wired_agents(), list(_plugins(memory))
     findings = [_program(problem), *_two_files(memory), *_ignored_files(memory), *_packages(memory)]
     for part in setup.wiring_of(memory).instruction_parts(agents):
         findings.append(_part(memory.repo, part, "has the block"))
@@ -160,7 +160,7 @@ def _ignored_files(memory: Memory) -> Iterator[Diagnosis]:
 
 def _part(repo: Repo, part: Part, when_sound: str) -> Diagnosis:
     """Check one part. It is sound if installing it again would change nothing."""
-    plan = Plan(repo)
+    plan = WiringPlan(repo)
     plan.install([part])
     error = plan.skipped.get(part.name)
     if isinstance(error, ForeignHook):

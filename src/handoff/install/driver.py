@@ -55,8 +55,8 @@ def local_sections(repo: Repo) -> list[str]:
 def overridden_files(memory: Memory) -> list[str]:
     """Return those of our files for which git would use another driver."""
     wanted: dict[str, str] = {}
-    for drivers in memory.read_each(memory.every_package, _drivers):
-        wanted |= drivers
+    for of_one in memory.read_each(memory.every_package, _drivers):
+        wanted |= of_one
     answer = memory.repo.git.run("check-attr", "-z", "merge", "--", *wanted).fields
     names, drivers = answer[0::3], answer[2::3]  # git gives the name, the attribute and its value in turn
     return [name for name, used in zip(names, drivers, strict=False) if used != wanted.get(name)]

@@ -11,7 +11,7 @@ from handoff.hooks.agents.identity import AGENTS, running_agents
 from handoff.install import driver
 from handoff.install.agent_entries import hook_settings, is_wired
 from handoff.install.ignore_files import ANY_BYTES
-from handoff.install.parts import BlockPart, Part, Plan, part_for
+from handoff.install.parts import BlockPart, Part, WiringPlan, part_for
 from handoff.install.setup import is_installed, named_agents, program_faults, trust_steps
 from handoff.install.wiring import Choices, Outcome
 from handoff.repo import state_places
@@ -55,7 +55,7 @@ def _own_place() -> Repo:
     return Repo(folder, root=folder)
 
 
-def wired_agents() -> list[Agent]:
+def globally_wired_agents() -> list[Agent]:
     return [agent for agent in _agents() if is_wired(agent, Path.home())]
 
 
@@ -88,7 +88,7 @@ def _chosen_agents(names: tuple[str, ...]) -> list[Agent]:
     named = named_agents(names)
     if named and not any(agent.user_hook_file for agent in named):
         raise HandoffError(f"{named[0].title} has no hooks for every repository", "run `handoff init` in each")
-    wanted = {agent.name for agent in named + wired_agents()}
+    wanted = {agent.name for agent in named + globally_wired_agents()}
     wanted = wanted or {agent.name for agent in _agents() if _is_used(agent)}
     return [agent for agent in _agents() if agent.name in wanted]
 
@@ -100,7 +100,7 @@ def _is_used(agent: Agent) -> bool:
 def install(choices: Choices, dry_run: bool) -> Outcome:
     place, agents = _own_place(), _chosen_agents(choices.agents)
     agents = agents if choices.hooks else []
-    plan = Plan(place)
+    plan = WiringPlan(place)
     plan.install([GlobalDriverPart(place, _shown(_git_config_file())), *map(hook_part, agents)])
     if not plan.edits:
         return Outcome(plan, [], _retry_steps(plan) + program_faults())
@@ -112,7 +112,7 @@ def install(choices: Choices, dry_run: bool) -> Outcome:
     return Outcome(plan, [], steps + _retry_steps(plan) + program_faults())
 
 
-def _retry_steps(plan: Plan) -> list[str]:
+def _retry_steps(plan: WiringPlan) -> list[str]:
     """Return the next step for each file that was left alone."""
     # Without its name, a second run would wire only the agents that are wired already.
     options = {_shown(agent.hook_file): f"--agent {agent.name}" for agent in _agents()}
@@ -122,7 +122,7 @@ def _retry_steps(plan: Plan) -> list[str]:
     ]
 
 
-def _steps(plan: Plan, agents: list[Agent]) -> list[str]:
+def _steps(plan: WiringPlan, agents: list[Agent]) -> list[str]:
     if not agents:
         return ["No agent was found. Name yours: `handoff init --global --agent claude`."]
     changed = {edit.file.name for edit in plan.edits}
@@ -147,7 +147,7 @@ def _nearest_folder(file: str) -> str:
 
 def uninstall(dry_run: bool) -> Outcome:
     place = _own_place()
-    plan = Plan(place)
+    plan = WiringPlan(place)
     for file, (owner, folder) in (_files_of(_agents()) | _noted_files(place)).items():
         plan.kept_folders.add(Path(folder))
         if owner == _GIT:

@@ -24,7 +24,7 @@ _LIST = re.compile(rf"(?m)^[ \t]*packages[ \t]*=[ \t]*\[((?:[\s,]|{_COMMENT}|{_S
 _MOST_NAMED = 5
 
 
-def package_here(repo: Repo, has_own_paths: bool) -> str:
+def package_to_add(repo: Repo, has_own_paths: bool) -> str:
     """Return the folder where the user stands, or raise if it cannot be a package."""
     if repo.private_folder:
         hint = "a private memory is one for the whole repository; leave out --package"

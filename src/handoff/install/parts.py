@@ -138,7 +138,7 @@ def part_for(repo: Repo, settings: Settings) -> Part:
     return part
 
 
-class Edit:
+class FileEdit:
     def __init__(self, file: TextFile) -> None:
         self.file = file
         self.before = file.text if file.stamp else None
@@ -156,15 +156,15 @@ class Edit:
         return any(part.is_in_home for part in self.parts)
 
 
-class Plan:
+class WiringPlan:
     def __init__(self, repo: Repo) -> None:
         self.repo = repo
-        self._edits: dict[Path, Edit] = {}
+        self._edits: dict[Path, FileEdit] = {}
         self.skipped: dict[str, Exception] = {}  # files that are left alone, and why
         self.kept_folders = {repo.root, Path.home()}  # even if we leave them empty
 
     @property
-    def edits(self) -> list[Edit]:
+    def edits(self) -> list[FileEdit]:
         return [edit for edit in self._edits.values() if edit.after != edit.before]
 
     def install(self, parts: list[Part]) -> None:
@@ -181,11 +181,11 @@ class Plan:
                 if edit.after is not None:
                     edit.after = part.remove(edit.after)
 
-    def _edit_of(self, part: Part) -> Edit:
+    def _edit_of(self, part: Part) -> FileEdit:
         """Return the edit of a part's file. Parts that share a file, by name or through a link, make one edit."""
         path = part.path()
         if path not in self._edits:
-            self._edits[path] = Edit(self._read(part, path))
+            self._edits[path] = FileEdit(self._read(part, path))
         return self._edits[path]
 
     def _read(self, part: Part, path: Path) -> TextFile:
@@ -212,7 +212,7 @@ class Plan:
                 self.skipped[edit.file.name] = error
                 edit.after = edit.before
 
-    def _write(self, edit: Edit) -> None:
+    def _write(self, edit: FileEdit) -> None:
         path = edit.file.path
         if edit.after is None:
             if stamp_of(path) != edit.file.stamp:

@@ -10,7 +10,7 @@ from handoff.hooks.agents.identity import AGENTS
 from handoff.install import driver
 from handoff.install.agent_entries import hook_settings
 from handoff.install.ignore_files import ExcludePart, excluded_names
-from handoff.install.parts import OwnFilePart, Part, Plan, part_for
+from handoff.install.parts import OwnFilePart, Part, WiringPlan, part_for
 from handoff.install.two_files import missing_files
 from handoff.install.wiring import Choices, Outcome, SharedWiring, Wiring, wired_agents
 from handoff.memory.ignore_rules import deciding_rule
@@ -73,7 +73,7 @@ class PrivateWiring(Wiring):
         names = [name for part in hidden if (name := self._name_in_work_tree(part))]
         steps = [f"{part.name} {reason}, and its agent gets no wiring there." for part, reason in reasons.items()]
 
-        plan = Plan(self.repo)
+        plan = WiringPlan(self.repo)
         # The exclusions go first, so that nothing ever shows in `git status`.
         plan.install([ExcludePart(self.repo, names)])
         plan.remove(self._uncommitted(list(reasons)))
@@ -86,7 +86,7 @@ class PrivateWiring(Wiring):
 
     def plan_uninstall(self) -> Outcome:
         own = [*self.instruction_parts(list(AGENTS.values())), *self.agent_parts()]
-        plan = Plan(self.repo)
+        plan = WiringPlan(self.repo)
         plan.remove(self._uncommitted([*own, *SharedWiring(self.memory).tracked_parts(), *self.clone_parts()]))
         plan.install([UninstalledPart(self.memory)])
         steps = [f"The private memory stays in {self.memory.layout.shared_folder}."]

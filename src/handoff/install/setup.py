@@ -10,7 +10,7 @@ from handoff.install.agent_checks import setup_fault
 from handoff.install.agent_entries import allow_settings, is_wired
 from handoff.install.git_hooks import ForeignHook
 from handoff.install.ignore_files import worktrees_still_wired
-from handoff.install.parts import Plan
+from handoff.install.parts import WiringPlan
 from handoff.install.private import PrivateWiring
 from handoff.install.wiring import ALLOWED_NOTE, Choices, Outcome, SharedWiring, Wiring
 from handoff.memory.ignore_rules import rule_hiding_pending
@@ -93,7 +93,7 @@ def _carry_out(memory: Memory, outcome: Outcome, is_first_run: bool) -> None:
             repo.state.save(ALLOWED_NOTE, in_home)
 
 
-def _agent_steps(plan: Plan, agents: list[Agent], choices: Choices) -> list[str]:
+def _agent_steps(plan: WiringPlan, agents: list[Agent], choices: Choices) -> list[str]:
     """Return what the user has to do in the agents, after a run that changed something."""
     if not plan.edits:
         return []
@@ -105,7 +105,7 @@ def _agent_steps(plan: Plan, agents: list[Agent], choices: Choices) -> list[str]
     return steps
 
 
-def trust_steps(plan: Plan, agents: list[Agent]) -> list[str]:
+def trust_steps(plan: WiringPlan, agents: list[Agent]) -> list[str]:
     if not agents and not any(is_wired(agent.for_user(), plan.repo.root) for agent in AGENTS.values()):
         return ["No agent has hooks here. Name yours: `handoff init --agent claude`."]
     upgraded = {edit.file.name for edit in plan.edits if edit.after and "handoff" in (edit.before or "")}

@@ -37,7 +37,7 @@ def init(
     if not is_package:
         return adopted, setup.install(memory, choices, dry_run)
     repo = memory.repo
-    package = packages.package_here(repo, has_own_paths=any(paths.values()))
+    package = packages.package_to_add(repo, has_own_paths=any(paths.values()))
     is_new = package not in repo.packages.listed
     memory = root_memory(Repo(repo.folder, repo.chosen | {"packages": [*repo.packages.listed, package]}))
     adopted += _adopted(memory.of(package), remark) if is_new else []

@@ -13,7 +13,7 @@ from handoff.install.agent_entries import allow_settings, hook_settings, is_wire
 from handoff.install.git_hooks import lasting_part, possible_parts
 from handoff.install.ignore_files import ExcludePart, PendingExceptionPart
 from handoff.install.instructions import InstructionPart
-from handoff.install.parts import Part, Plan, part_for
+from handoff.install.parts import Part, WiringPlan, part_for
 from handoff.install.two_files import ConfigPart, missing_files
 from handoff.memory.memory import Memory
 from handoff.repo import files
@@ -34,7 +34,7 @@ class Choices(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    plan: Plan
+    plan: WiringPlan
     git_config: list[str]  # the keys or sections that change
     steps: list[str]  # what is left for the user to do
 
@@ -154,7 +154,7 @@ class SharedWiring(Wiring):
         return [*basic, *map(PendingExceptionPart, memories), *self.agent_parts()]
 
     def plan_install(self, agents: list[Agent], choices: Choices) -> Outcome:
-        plan, memories = Plan(self.repo), self._memories(choices.package)
+        plan, memories = WiringPlan(self.repo), self._memories(choices.package)
         plan.install(missing_files(self.memory))
         plan.install(self._basic_parts(agents, memories))
         plan.install(self.chosen_parts(agents, choices))
@@ -182,6 +182,6 @@ class SharedWiring(Wiring):
         return [ExcludePart(self.repo, names)]
 
     def plan_uninstall(self) -> Outcome:
-        plan = Plan(self.repo)
+        plan = WiringPlan(self.repo)
         plan.remove([*self.tracked_parts(), *self.clone_parts()])
         return Outcome(plan, driver.local_sections(self.repo), [])
