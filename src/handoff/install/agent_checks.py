@@ -10,6 +10,7 @@ from pathlib import Path
 
 from handoff.hooks.agents.agent import Agent, Json
 from handoff.install.agent_entries import is_wired
+from handoff.install.program import Problem
 from handoff.repo.files import find_program
 from handoff.repo.repo import Repo
 
@@ -17,40 +18,41 @@ _ANSWER_SECONDS = 20
 _OLDEST_OPENCODE = (1, 18, 29)
 
 
-def approval_fault(agent: Agent, repo: Repo) -> str:
-    """Return why the agent does not trust our hooks, or nothing."""
+def approval_fault(agent: Agent, repo: Repo) -> Problem | None:
+    """Return why the agent does not trust our hooks."""
     return _fault(agent, "approval_fault", repo)
 
 
-def setup_fault(agent: Agent, repo: Repo) -> str:
-    """Return what keeps our hooks from running in this layout, and its cure."""
+def setup_fault(agent: Agent, repo: Repo) -> Problem | None:
+    """Return what keeps our hooks from running in this checkout, or in this version of the agent."""
     return _fault(agent, "setup_fault", repo)
 
 
-def _fault(agent: Agent, job: str, repo: Repo) -> str:
-    return _CHECKS[agent.quirks[job]](agent, repo) if job in agent.quirks else ""
+def _fault(agent: Agent, job: str, repo: Repo) -> Problem | None:
+    return _CHECKS[agent.quirks[job]](agent, repo) if job in agent.quirks else None
 
 
-def codex_primary_checkout_not_wired(agent: Agent, repo: Repo) -> str:
+def codex_primary_checkout_not_wired(agent: Agent, repo: Repo) -> Problem | None:
     if not repo.git.is_linked_worktree or is_wired(agent.for_user(), repo.root):
-        return ""
+        return None
     primary = repo.git.worktrees()[0]
     if is_wired(agent, primary):
-        return ""
-    return f"it reads hooks only from the primary checkout; run `handoff init --agent codex` in {primary}"
+        return None
+    return Problem("it reads hooks only from the primary checkout", f"run `handoff init --agent codex` in {primary}")
 
 
-def codex_hooks_not_approved(agent: Agent, repo: Repo) -> str:
+def codex_hooks_not_approved(agent: Agent, repo: Repo) -> Problem | None:
     """Return why our hooks would not run. `codex exec` skips those that are not approved, and says nothing."""
+    fix = f"mend that; then {agent.trust_step}"
     hooks = _ask_codex_for_hooks(repo.root)
     if hooks is None:
         is_approved = _approvals_in_codex_config(repo.root / agent.hook_file) >= len(agent.events)
-        return "" if is_approved else "our hooks are not approved"
+        return None if is_approved else Problem("our hooks are not approved", fix)
     ours = [hook for hook in hooks if "handoff hook " in str(hook.get("command"))]
     if not ours:
-        return "the project is not trusted, so its hooks are not loaded"
+        return Problem("the project is not trusted, so its hooks are not loaded", fix)
     waiting = sum(hook.get("trustStatus") != "trusted" or hook.get("enabled") is False for hook in ours)
-    return f"{waiting} of our hooks are not approved" if waiting else ""
+    return Problem(f"{waiting} of our hooks are not approved", fix) if waiting else None
 
 
 def _ask_codex_for_hooks(root: Path) -> list[Json] | None:
@@ -89,18 +91,18 @@ def _approvals_in_codex_config(hook_file: Path) -> int:
     return sum(key.startswith(f"{hook_file}:") for key in state)
 
 
-def opencode_too_old(agent: Agent, repo: Repo) -> str:
+def opencode_too_old(agent: Agent, repo: Repo) -> Problem | None:
     program = find_program("opencode")
     if not program:
-        return ""
+        return None
     try:
         said = subprocess.run([program, "--version"], capture_output=True, timeout=_ANSWER_SECONDS).stdout
     except (OSError, subprocess.TimeoutExpired):
-        return ""
+        return None
     version = re.search(rb"(\d+)\.(\d+)\.(\d+)", said)
     if version and tuple(map(int, version.groups())) < _OLDEST_OPENCODE:
-        return "this version cannot load the plugin; upgrade to {}.{}.{} or newer".format(*_OLDEST_OPENCODE)
-    return ""
+        return Problem("this version cannot load the plugin", "upgrade to {}.{}.{} or newer".format(*_OLDEST_OPENCODE))
+    return None
 
 
 _CHECKS = {

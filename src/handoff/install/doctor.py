@@ -48,20 +48,20 @@ def examine(memory: Memory) -> list[Diagnosis]:
         return [fault]
     problem = program.problem()
     agents = wired_agents(memory.repo)
-    in_settings, plugins = global_wiring.globally_wired_agents(), list(_plugins(memory))
+    global_agents, plugins = global_wiring.globally_wired_agents(), list(_plugins(memory))
     findings = [_program(problem), *_two_files(memory), *_ignored_files(memory), *_packages(memory)]
     for part in setup.wiring_of(memory).instruction_parts(agents):
         findings.append(_part(memory.repo, part, "has the block"))
     if memory.repo.git.exists:
         if memory.layout.is_tracked:
             findings.append(_driver(memory))
-        findings += _git_hooks(memory, [] if in_settings or plugins else agents)
+        findings += _git_hooks(memory, are_expected=bool(agents) and not (global_agents or plugins))
     findings += _surroundings(memory)
     can_run = not (problem and problem.stops_hooks)
     for agent in agents:
         findings += _agent(memory, agent, can_run)
-    findings += [*_global(memory, in_settings, can_run), *plugins]
-    if not (agents or in_settings or plugins):
+    findings += [*_global(memory, global_agents, can_run), *plugins]
+    if not (agents or global_agents or plugins):
         findings.append(Diagnosis(NOTE, "agents", "none has hooks here", fix="run `handoff init --agent NAME`"))
     for line in hook_log.last_hints(memory.repo.memory_state, 5):
         findings.append(Diagnosis(OK, "hint", line))
@@ -131,16 +131,25 @@ def _packages(memory: Memory) -> Iterator[Diagnosis]:
     """Yield what is wrong with any package, and one line for all the others."""
     repo, sound = memory.repo, 0
     for package in repo.packages.listed:
-        problems: list[str] = []
-        found = memory.read_each([package], lambda each: [*_two_files(each), *_ignored_files(each)], problems.append)
-        wrong = [finding for findings in found for finding in findings if finding.level != OK]
-        yield from wrong + [Diagnosis(FAULT, package, problem) for problem in problems]
-        sound += bool(found) and not wrong
         if not repo.packages.exists(package):
             fix = f"run `handoff init --package` there, or take it out of {CONFIG_NAME}"
             yield Diagnosis(NOTE, package, "is listed as a package, but has neither file, so it is passed over", fix)
+        elif wrong := _wrong_with(memory, package):
+            yield from wrong
+        elif repo.packages.is_present(package):
+            sound += 1
     if sound:
         yield Diagnosis(OK, "packages", f"{sound:,} can be read")
+
+
+def _wrong_with(memory: Memory, package: str) -> list[Diagnosis]:
+    wrong: list[Diagnosis] = []
+
+    def check(each: Memory) -> None:
+        wrong.extend(finding for finding in (*_two_files(each), *_ignored_files(each)) if finding.level != OK)
+
+    memory.read_each([package], check, on_problem=lambda problem: wrong.append(Diagnosis(FAULT, package, problem)))
+    return wrong
 
 
 def _ignored_files(memory: Memory) -> Iterator[Diagnosis]:
@@ -181,14 +190,14 @@ def _driver(memory: Memory) -> Diagnosis:
     return Diagnosis(OK, "merge driver", "is set up for both files")
 
 
-def _git_hooks(memory: Memory, agents: list[Agent]) -> Iterator[Diagnosis]:
+def _git_hooks(memory: Memory, are_expected: bool) -> Iterator[Diagnosis]:
     if manager := hook_managers.manager_of_hooks(memory.repo):
         yield _managed_hooks(memory, manager)
         return
     repo = memory.repo
     findings = [_part(repo, lasting_part(repo, event), _history(memory, f"git {event}")) for event in EVENTS]
     # With no hooks at all, that was a choice: `init --no-hooks`, or one install for every clone.
-    if not agents and all(finding.level == FAULT for finding in findings):
+    if not are_expected and all(finding.level == FAULT for finding in findings):
         yield Diagnosis(NOTE, "git hooks", "are not installed", fix=_INIT)
     else:
         yield from findings
@@ -225,11 +234,8 @@ def _plugins(memory: Memory) -> Iterator[Diagnosis]:
 
 
 def _agent(memory: Memory, agent: Agent, can_run: bool) -> Iterator[Diagnosis]:
-    config = _part(
-        memory.repo,
-        global_wiring.hook_part(agent) if agent.via else setup.wiring_of(memory).hook_part(agent),
-        f"has {agent.title}'s hooks",
-    )
+    part = global_wiring.hook_part(agent) if agent.via else setup.wiring_of(memory).hook_part(agent)
+    config = _part(memory.repo, part, f"has {agent.title}'s hooks")
     yield config
     obstacles = list(_obstacles(memory.repo, agent))
     yield from obstacles
@@ -247,11 +253,11 @@ def _obstacles(repo: Repo, agent: Agent) -> Iterator[Diagnosis]:
     for problem in silencers.faults_in_settings(repo, agent):
         yield Diagnosis(FAULT if problem.stops_hooks else NOTE, agent.title, problem.detail, problem.fix)
     if fault := setup_fault(agent, repo):
-        yield Diagnosis(FAULT, agent.title, *fault.split("; ", 1))
+        yield Diagnosis(FAULT, agent.title, fault.detail, fault.fix)
     if not setup.is_installed(agent):
         yield Diagnosis(NOTE, agent.title, "is not installed here")
     elif fault := approval_fault(agent, repo):
-        yield Diagnosis(FAULT, agent.title, fault, fix=f"mend that; then {agent.trust_step}")
+        yield Diagnosis(FAULT, agent.title, fault.detail, fault.fix)
 
 
 def _probe(memory: Memory, agent: Agent, event: str) -> Diagnosis:

@@ -8,8 +8,10 @@ from handoff.install import jsonc
 from handoff.install.agent_settings import JsonSettings, KeyPath
 from handoff.install.jsonc import Node
 
-# By path, the space inside each container that was empty before we filled it.
+# By path, the space inside each container that was empty before we filled it. Two more keys are about the file.
 Empties = dict[str, str]
+_EXISTED = "file"
+_BLANK_TEXT = "blank"  # what it held, if that was only space
 
 
 def installed(text: str, settings: JsonSettings) -> str:
@@ -25,8 +27,8 @@ def installed(text: str, settings: JsonSettings) -> str:
     text = _upgraded(text, settings)
     for path, items in settings.items.items():
         for item in items:
-            node = jsonc.parse(text).at(path)
-            if not node or not any(inner.value == (_handler_in(item) or item) for inner in node.walk()):
+            node, wanted = jsonc.parse(text).at(path), _handler_in(item) or item
+            if not node or not any(inner.value == wanted for inner in node.walk()):
                 text = _added(text, path, [item], into_list=True)
     for path, value in settings.members.items():
         if not jsonc.parse(text).at(path):
@@ -40,7 +42,10 @@ def _is_handler(value: Any) -> bool:
 
 
 def _handler_in(item: Any) -> Any:
-    return item["hooks"][0] if isinstance(item, dict) and "hooks" in item else item if _is_handler(item) else None
+    """Return the handler in one of our items, which is a group of one or the handler itself. None if it is no hook."""
+    if isinstance(item, dict) and "hooks" in item:
+        return item["hooks"][0]
+    return item if _is_handler(item) else None
 
 
 def _upgraded(text: str, settings: JsonSettings) -> str:
@@ -104,9 +109,12 @@ def removed(text: str, settings: JsonSettings, empties: Empties) -> str | None:
     original = text
     while ours := _ours(jsonc.parse(text), settings):
         text = _pruned(text, ours[0].path, empties)
-    if text == original or "file" in empties:
-        is_blank = text != original and "blank" in empties and jsonc.parse(text).value == settings.scaffold
-        return empties["blank"] if is_blank else text
+    if text == original:
+        return text
+    if _BLANK_TEXT in empties and jsonc.parse(text).value == settings.scaffold:
+        return empties[_BLANK_TEXT]
+    if _EXISTED in empties:
+        return text
     is_bare = re.sub(r"\s", "", text) == json.dumps(settings.scaffold, separators=(",", ":"))
     return None if is_bare else text
 
@@ -119,7 +127,7 @@ def _pruned(text: str, path: KeyPath, empties: Empties) -> str:
         raise ValueError("it repeats a key")
     text = jsonc.remove(text, parent, node)
     parent = jsonc.parse(text).at(path[:-1])
-    if parent and len(parent.path) == 3 and parent.path[0] == "hooks" and list(parent.value) == ["matcher"]:
+    if parent and _is_group_without_handlers(parent):
         return _pruned(text, parent.path, empties)
     if parent is None or text[parent.value_start + 1 : parent.end - 1].strip():
         return text
@@ -128,10 +136,14 @@ def _pruned(text: str, path: KeyPath, empties: Empties) -> str:
     return _pruned(text, parent.path, empties)
 
 
+def _is_group_without_handlers(node: Node) -> bool:
+    return len(node.path) == 3 and node.path[0] == "hooks" and list(node.value) == ["matcher"]
+
+
 def empties_of(text: str) -> Empties:
     """Return what `removed` cannot tell from the file itself. It holds none of the user's values."""
     if not text.strip():
-        return {"file": "", "blank": text}
+        return {_EXISTED: "", _BLANK_TEXT: text}
     containers = (node for node in jsonc.parse(text).walk() if node.value in ({}, []))
     inside = {repr(node.path): text[node.value_start + 1 : node.end - 1] for node in containers}
-    return {"file": ""} | {path: space for path, space in inside.items() if not space.strip()}
+    return {_EXISTED: ""} | {path: space for path, space in inside.items() if not space.strip()}

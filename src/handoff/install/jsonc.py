@@ -74,8 +74,8 @@ def _value(text: str, at: int, path: KeyPath) -> Node:
         if text.startswith(",", position):
             child, position = child._replace(comma=position), _skip(text, position + 1)
         children.append(child)
-    values = [child.value for child in children]
-    value = dict(zip((child.path[-1] for child in children), values, strict=True)) if closer == "}" else values
+    members = {child.path[-1]: child.value for child in children}  # an item's key is its position
+    value = members if closer == "}" else list(members.values())
     return Node(at, at, position + 1, path=path, value=value, children=children)
 
 
@@ -96,11 +96,16 @@ def _dumped(text: str, value: Any, margin: str | None) -> str:
     """Return a value as JSON in the file's own indentation and line ends; with no margin, on one line."""
     if margin is None:
         return json.dumps(value)
-    unit = re.search(r'\n([ \t]+)"', text)
-    dumped = json.dumps(value, indent=unit[1] if unit else "  ")
+    dumped = json.dumps(value, indent=_indent(text))
     # Prettier puts a short list of texts on one line.
     dumped = re.sub(r'\[\s+"\w+"(?:,\s+"\w+"){0,2}\s+\]', lambda found: json.dumps(json.loads(found[0])), dumped)
     return dumped.replace("\n", _newline(text) + margin)
+
+
+def _indent(text: str) -> str:
+    """Return one step of the file's indentation."""
+    first = re.search(r'\n([ \t]+)"', text)
+    return first[1] if first else "  "
 
 
 def _newline(text: str) -> str:
@@ -113,11 +118,10 @@ def append(text: str, parent: Node, key: str | None, value: Any) -> str:
     content_end = len(text[: parent.end - 1].rstrip())
     if not parent.children:
         margin = _margin(text, parent.value_start)
-        inner = margin + _dumped(text, [0], "").split("\n")[1].partition("0")[0]
+        inner = margin + _indent(text)
         added = f"{_newline(text)}{inner}{label}{_dumped(text, value, inner)}"
-        closing = (
-            text[content_end : parent.end - 1] if "\n" in text[content_end : parent.end] else _newline(text) + margin
-        )
+        space = text[content_end : parent.end - 1]
+        closing = space if "\n" in space else _newline(text) + margin
         return text[:content_end] + added + closing + text[parent.end - 1 :]
     last = parent.children[-1]
     if "\n" in text[parent.value_start : parent.end]:
@@ -144,8 +148,7 @@ def remove(text: str, parent: Node, node: Node) -> str:
     # A line comment before the node must still be ended by a line end.
     line = re.sub(_STRING, "", before[before.rfind("\n") + 1 :])  # a URL has the two slashes too
     ends_comment = "//" in line and "\n" not in text[node.end : parent.end]
-    return (
-        before
-        + (text[start : node.start] if ends_comment and "\n" in text[start : node.start] else "")
-        + text[node.end :]
-    )
+    space = text[start : node.start]
+    if ends_comment and "\n" in space:
+        before += space
+    return before + text[node.end :]

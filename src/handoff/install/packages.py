@@ -69,14 +69,19 @@ def note_origin_of(root: Memory, package: str) -> None:
     commits = find_unrecorded(before).commits if before.layout.exist else []
     inside = [commit for commit in commits if any(change.path.startswith(f"{package}/") for change in commit.changes)]
     if inside:
-        move_origin_back(root.of(package), "".join(inside[-1].parents[:1]))
+        parents = inside[-1].parents
+        move_origin_back(root.of(package), parents[0] if parents else "")
     else:
         note_origin(root.of(package))
 
 
 def list_lines(packages: Sequence[str]) -> list[str]:
     """One path a line, sorted, so that two branches can each add one."""
-    return ["packages = [", *(f"    {json.dumps(name, ensure_ascii=False)}," for name in sorted(packages)), "]"]
+    return ["packages = [", *map(_list_line, sorted(packages)), "]"]
+
+
+def _list_line(package: str) -> str:
+    return f"    {json.dumps(package, ensure_ascii=False)},"
 
 
 def with_listed(text: str, package: str) -> str:
@@ -89,7 +94,7 @@ def with_listed(text: str, package: str) -> str:
         return text[: found.start()] + newline.join(list_lines([*listed, package])) + text[found.end() :]
     lines = re.finditer(rf"(?m)^[ \t]*({_STRING})", found[1])
     later = next((line for line in lines if line[1][1:-1] > package and line.start()), None)
-    _, new, _ = list_lines([package])
+    new = _list_line(package)
     if later is None:
         return text[: found.start(1)] + newline + new + text[found.start(1) :]
     at = found.start(1) + later.start()

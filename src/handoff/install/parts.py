@@ -15,6 +15,8 @@ from handoff.repo.files import MEGABYTE, TextFile, stamp_of
 from handoff.repo.git import OR_MISSING, literal
 from handoff.repo.repo import Repo
 
+_EMPTIES_NOTE = "wired-json"  # in the state folder: by settings file, what was empty in it before `init`
+
 
 class Part(ABC):
     """Both directions map a file's text, None for no file, to its new text. ValueError means "left alone"."""
@@ -106,20 +108,22 @@ class JsonPart(Part):
 
     def before_writing(self, original: str | None) -> None:
         # The person's own settings may name handoff for other reasons, and git remembers nothing of them.
-        if original is None or ("handoff hook " if self.is_in_home else "handoff") not in original:
-            known = self.repo.state.load("wired-json", dict[str, json_settings.Empties]) or {}
+        sign_of_ours = "handoff hook " if self.is_in_home else "handoff"
+        if original is None or sign_of_ours not in original:
             empties = {} if original is None else json_settings.empties_of(original)
-            self.repo.state.save("wired-json", known | {self.name: empties})
+            self.repo.state.save(_EMPTIES_NOTE, self._noted() | {self.name: empties})
+
+    def _noted(self) -> dict[str, json_settings.Empties]:
+        return self.repo.state.peek(_EMPTIES_NOTE, dict[str, json_settings.Empties]) or {}
 
     def _empties(self) -> json_settings.Empties:
         """Return the file's empty containers from before `init`: as noted then, or else as git remembers them."""
-        noted = (self.repo.state.peek("wired-json", dict[str, json_settings.Empties]) or {}).get(self.name)
+        noted = self._noted().get(self.name)
         if noted is not None:
             return dict(noted)
         git = self.repo.git
-        changes = git.run(
-            "log", "--format=%H", "--no-textconv", "-Shandoff", "--", *literal([self.name]), ok=OR_MISSING
-        ).text.split()
+        search = ("log", "--format=%H", "--no-textconv", "-Shandoff", "--", *literal([self.name]))
+        changes = git.run(*search, ok=OR_MISSING).text.split()
         before = git.file_at(f"{changes[-1]}^" if changes else "HEAD", self.name)
         if before is None:
             return {}
@@ -139,6 +143,8 @@ def part_for(repo: Repo, settings: Settings) -> Part:
 
 
 class FileEdit:
+    """A file's text before and after a plan. None stands for no file."""
+
     def __init__(self, file: TextFile) -> None:
         self.file = file
         self.before = file.text if file.stamp else None

@@ -26,12 +26,8 @@ _MCP_MISSING = (
 )
 
 
-def is_private(repo: Repo) -> bool:
-    return repo.private_folder is not None
-
-
 def wiring_of(memory: Memory) -> Wiring:
-    return PrivateWiring(memory) if is_private(memory.repo) else SharedWiring(memory)
+    return PrivateWiring(memory) if memory.repo.private_folder else SharedWiring(memory)
 
 
 def is_installed(agent: Agent) -> bool:
@@ -42,14 +38,14 @@ def install(memory: Memory, choices: Choices, dry_run: bool) -> Outcome:
     wiring = wiring_of(memory)
     agents = _chosen_agents(wiring, choices.agents)
     outcome = wiring.plan_install(agents, choices)
-    only_adds_package = wiring.is_initialized() and choices.package and choices == Choices(package=choices.package)
+    is_first_run = not wiring.is_initialized()
     if not dry_run:
         if choices.package and outcome.plan.edits:
             packages.note_origin_of(memory, choices.package)
-        _carry_out(memory, outcome, is_first_run=not wiring.is_initialized())
-    agent_steps = [] if only_adds_package else _agent_steps(outcome.plan, agents, choices)
-    steps = agent_steps + outcome.steps + _faults(memory.repo, agents, choices)
-    steps += packages.unlisted_steps(memory)
+        _carry_out(memory, outcome, is_first_run)
+    only_adds_package = choices.package and not is_first_run and choices == Choices(package=choices.package)
+    steps = [] if only_adds_package else _agent_steps(outcome.plan, agents, choices)
+    steps += [*outcome.steps, *_faults(memory.repo, agents, choices), *packages.unlisted_steps(memory)]
     # An exception cannot reach into a folder that is ignored as a whole.
     if not dry_run and (rule := rule_hiding_pending(memory.repo.git, memory.layout)):
         steps.append(f"Git ignores {memory.layout.pending.name}/, so no entry reaches a teammate. Remove {rule}.")
@@ -127,13 +123,14 @@ def _faults(repo: Repo, agents: list[Agent], choices: Choices) -> list[str]:
     faults = program_faults() if choices.hooks else []
     if choices.mcp and not find_spec("mcp"):
         faults.append(_MCP_MISSING)
-    if choices.hooks and repo.git.is_linked_worktree:
-        faults += [f"{agent.title}: {fault}." for agent in agents if (fault := setup_fault(agent, repo))]
-    if choices.hooks:
-        found = [(agent, fault) for agent in agents for fault in silencers.faults_in_settings(repo, agent)]
-        faults += [f"{agent.title}: {fault.detail}; {fault.fix}." for agent, fault in found]
-        faults += hook_managers.steps(repo)
-    return faults
+    if not choices.hooks:
+        return faults
+    for agent in agents:
+        problems = list(silencers.faults_in_settings(repo, agent))
+        if repo.git.is_linked_worktree and (problem := setup_fault(agent, repo)):
+            problems.insert(0, problem)
+        faults += [f"{agent.title}: {problem.detail}; {problem.fix}." for problem in problems]
+    return faults + hook_managers.steps(repo)
 
 
 def uninstall(memory: Memory, dry_run: bool) -> Outcome:

@@ -2,7 +2,6 @@
 
 import json
 import re
-from functools import reduce
 from pathlib import Path
 
 from handoff.formats.handoff_file import meta_line
@@ -57,7 +56,8 @@ class ConfigPart(BlockPart):
         if new_packages and "packages" not in known:
             lines += packages.list_lines(new_packages)
         elif text:
-            text = reduce(packages.with_listed, new_packages, text)
+            for package in new_packages:
+                text = packages.with_listed(text, package)
         if not lines:
             return text
         self.block = template("paths.toml", settings="\n".join(marked_block.inner_lines(text or "") + lines))

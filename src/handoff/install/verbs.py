@@ -34,14 +34,14 @@ def init(
     """Wire the repository. Return a line for each file that was adopted, and what was changed."""
     memory = _chosen_memory(folder, paths, pull_requests, local)
     adopted = [] if setup.wiring_of(memory).is_initialized() else _adopted(memory, remark)
-    if not is_package:
-        return adopted, setup.install(memory, choices, dry_run)
-    repo = memory.repo
-    package = packages.package_to_add(repo, has_own_paths=any(paths.values()))
-    is_new = package not in repo.packages.listed
-    memory = root_memory(Repo(repo.folder, repo.chosen | {"packages": [*repo.packages.listed, package]}))
-    adopted += _adopted(memory.of(package), remark) if is_new else []
-    return adopted, setup.install(memory, choices._replace(package=package), dry_run)
+    if is_package:
+        repo = memory.repo
+        package = packages.package_to_add(repo, has_own_paths=any(paths.values()))
+        choices = choices._replace(package=package)
+        memory = root_memory(Repo(repo.folder, repo.chosen | {"packages": [*repo.packages.listed, package]}))
+        if package not in repo.packages.listed:
+            adopted += _adopted(memory.of(package), remark)
+    return adopted, setup.install(memory, choices, dry_run)
 
 
 def init_global(choices: Choices, others: dict[str, object], dry_run: bool) -> Outcome:
@@ -92,19 +92,19 @@ def _refuse_home(repo: Repo, hint: str) -> None:
         raise HandoffError(problem, hint)
 
 
-def _chosen_memory(folder: Path, chosen: dict[str, str | None], pull_requests: bool | None, local: bool) -> Memory:
+def _chosen_memory(folder: Path, typed: dict[str, str | None], pull_requests: bool | None, local: bool) -> Memory:
     repo = Repo(folder, {"local": local})
     _refuse_home(repo, "run it in a project's folder, after `git init` there, or add --global")
     if repo.git.exists:
         refuse_old_git(repo.root)
-    if local or setup.is_private(repo):
+    if local or repo.private_folder:
         if not repo.git.exists:
             raise HandoffError("a private memory lives in git's folder, and there is none", "run `git init` first")
-        if pull_requests or any(chosen.values()):
+        if pull_requests or any(typed.values()):
             raise HandoffError("a private memory has a place of its own", "leave out --pull-requests and the paths")
         return Memory(Repo(repo.folder, {"local": True}))
     settings = read_settings(repo.root)
-    paths = {key: repo.name_of(path) or path for key, path in chosen.items() if path}
+    paths = {key: repo.name_of(path) or path for key, path in typed.items() if path}
     for key, path in paths.items():
         if settings.get(key, path) != path:
             raise HandoffError(f"{CONFIG_NAME} already sets {key}", "change it there, then run `handoff init`")

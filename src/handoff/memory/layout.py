@@ -43,6 +43,7 @@ class Layout(NamedTuple):
 
     @property
     def leaves_pending(self) -> bool:
+        """Whether a write makes a pending file, and leaves the two files as they are."""
         return self.uses_pull_requests or self.outbox is not None
 
     @property

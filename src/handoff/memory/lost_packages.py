@@ -28,7 +28,9 @@ def lost_package_problems(repo: Repo) -> list[str]:
 
 def refuse_if_in_moved_package(repo: Repo) -> None:
     """Raise rather than write a package's tasks and State into the memory above it."""
-    for moved in _moved(repo) if repo.folder != repo.root else []:
+    if repo.folder == repo.root:
+        return
+    for moved in _moved(repo):
         if repo.folder.is_relative_to(repo.root / moved.folder):
             raise _not_read(repo, moved)
 
@@ -54,12 +56,12 @@ def _moved(repo: Repo) -> list[Moved]:
 
     def compute() -> list[Moved]:
         options = ("-M", "--diff-filter=R", "--name-status", "-z", "--format=", "--", *paths)
-        found: dict[str, str] = {}
+        came_from: dict[str, str] = {}
         for command in (("log", "--ignore-missing", "HEAD"), ("diff", "--cached")):
             fields = repo.git.run(*command, *options, ok=OR_MISSING).fields  # a score, the old path and the new
-            folders = [posixpath.dirname(field) for field in fields]
-            found |= dict(zip(folders[2::3], folders[1::3], strict=False))
-        return [Moved(old, new) for new, old in found.items() if old in gone and new in unlisted]
+            for old, new in zip(fields[1::3], fields[2::3], strict=False):
+                came_from[posixpath.dirname(new)] = posixpath.dirname(old)
+        return [Moved(old, new) for new, old in came_from.items() if old in gone and new in unlisted]
 
     return _MOVED.get(repo, repr((repo.git.status.head, gone, unlisted)), compute)
 

@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from handoff.repo import files
+from handoff.repo.config import PENDING_NAME
 from handoff.repo.git import Git, GitFailed
 from handoff.repo.state import StateFolder, make_way
 from handoff.repo.user_data import data_folder, data_folder_outside
@@ -101,7 +102,7 @@ def _move_text_out(folder: Path) -> None:
 def clear(state: StateFolder) -> None:
     """Remove what we put into a folder, but for the user's own text. The folder goes too if nothing else is in it."""
     for name in state.names(""):
-        if re.match(_OUR_FILES, name):
+        if re.match(_OUR_FILES, name) and not name.endswith(PENDING_NAME):
             state.delete(name)
     if set(state.names("")) <= {".gitignore"}:
         state.delete(".gitignore")
