@@ -381,3 +381,11 @@ def test_init_names_a_rule_that_no_exception_can_defeat(bare):
     bare.commit("Ignore", {".gitignore": "notes/\n"})
     said = bare.run("init", "--pull-requests", "--worklog", "notes/WORKLOG.md").out
     assert "no entry reaches a teammate. Remove `notes/` in .gitignore:1." in said
+
+
+def test_entries_beside_a_log_of_another_name_can_be_collected_after_uninstall(bare):
+    bare.run("init", "--no-hooks", "--pull-requests", "--worklog", "meta/history.md")
+    bare.session("Waiting")
+    assert "Run `handoff collect`" in bare.run("uninstall").out
+    bare.run("collect")
+    assert "Waiting" in bare.read("meta/history.md")

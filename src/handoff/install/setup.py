@@ -137,9 +137,9 @@ def uninstall(memory: Memory, dry_run: bool) -> Outcome:
     repo = memory.repo
     plan, sections, steps = wiring_of(memory).plan_uninstall()
     plan.skipped = {name: error for name, error in plan.skipped.items() if not isinstance(error, ForeignHook)}
-    for pending in memory.read_each(memory.every_package, lambda each: each.layout.pending):
-        if any(pending.path.glob("[!.]*")):
-            step = f"{pending.name}/ still holds entries. Run `handoff collect` before you remove the program."
+    for layout in memory.read_each(memory.every_package, lambda each: each.layout):
+        if layout.has_pending_files:
+            step = f"{layout.pending.name}/ still holds entries. Run `handoff collect` before you remove the program."
             steps.insert(0, step)
     for root in worktrees_still_wired(repo):
         steps.append(f"The worktree {root} has wiring of its own. Run `handoff uninstall` there too.")

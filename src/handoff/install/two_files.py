@@ -7,9 +7,10 @@ from pathlib import Path
 from handoff.formats.handoff_file import meta_line
 from handoff.install import marked_block, packages
 from handoff.install.parts import BlockPart, Part
-from handoff.memory.layout import Place
+from handoff.memory.layout import Place, layout_of
 from handoff.memory.memory import Memory
 from handoff.repo.config import CONFIG_NAME, HANDOFF_NAME, WORKLOG_NAME, load_config, read_settings
+from handoff.repo.packages import ROOT
 from handoff.repo.repo import Repo
 from handoff.repo.templates import template
 
@@ -82,7 +83,9 @@ class ConfigPart(BlockPart):
         """Take our block out, but leave the packages, which say where the memory is, and what someone has added."""
         found = marked_block.find_block(text)
         lines = found[0].splitlines(keepends=True)[1:-1] if found else []
-        theirs = "".join(line for line in lines if not re.match("(?:handoff|worklog|pull_requests) =", line))
+        # `collect` needs the paths for as long as entries wait.
+        keys = "pull_requests" if layout_of(self.repo, ROOT).has_pending_files else "handoff|worklog|pull_requests"
+        theirs = "".join(line for line in lines if not re.match(f"(?:{keys}) =", line))
         rest = super().remove(text)
         if not theirs:
             return rest

@@ -51,6 +51,10 @@ class Layout(NamedTuple):
         return self.outbox is not None or os.path.lexists(self.pending.path)
 
     @property
+    def has_pending_files(self) -> bool:
+        return any(self.pending.path.glob("[!.]*"))
+
+    @property
     def both(self) -> tuple[Place, Place]:
         return self.handoff, self.log
 
