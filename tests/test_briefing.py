@@ -241,3 +241,17 @@ def test_a_note_on_another_branch_is_a_newer_entry(repo):
     repo.commit("note")
     repo.git("checkout", "-q", "main")
     assert "Newer entries are on another branch: `side`." in repo.json("status", at="2026-03-03T09:00:00Z")["warnings"]
+
+
+@pytest.mark.parametrize("mode", [(), ("--pull-requests",)])
+def test_only_a_session_on_another_branch_is_a_newer_entry(bare, mode):
+    bare.run("init", "--no-hooks", *mode)
+    bare.session("Here", at="2026-03-01T09:00:00Z")
+    for branch, command in (("facts", "remember"), ("session", "end")):
+        bare.git("checkout", "-qb", branch, "main")
+        bare.run(command, "Money is cents", at="2026-03-02T09:00:00Z")
+        bare.commit(branch)
+    bare.git("checkout", "-q", "main")
+    assert bare.json("status", at="2026-03-03T09:00:00Z")["warnings"] == [
+        "Newer entries are on another branch: `session`."
+    ]

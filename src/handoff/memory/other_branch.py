@@ -1,10 +1,11 @@
 """The memory as `--branch` reads it: with the entries of a branch that is not merged here."""
 
 from functools import cached_property
+from itertools import chain
 
 from handoff.formats.pending import Effect, Pending
 from handoff.memory.memory import Memory
-from handoff.memory.sources.branches import entries_added, unmerged
+from handoff.memory.sources.branches import entries_of_branch, work_not_merged
 
 
 class WithBranch(Memory):
@@ -22,10 +23,10 @@ class WithBranch(Memory):
     @cached_property
     def pending(self) -> list[Pending]:
         names = {self._branch, *(f"{remote}/{self._branch}" for remote in self.repo.git.remotes)}
-        branches = (branch for branch in unmerged(self._own) if branch.name in names)
+        branches = (branch for branch in work_not_merged(self._own) if branch.name in names)
         known = {span.id for span in self._own.log.spans}
         added: dict[str, Pending] = {}
-        for entry in (entry for branch in branches for entry in entries_added(self._own, branch)):
+        for entry in chain.from_iterable(entries_of_branch(self._own, branch) for branch in branches):
             if entry.id not in known:
                 path, line = entry.location
                 added.setdefault(entry.id, Pending(path, entry, Effect(), entry.source, lines_added=1 - line))

@@ -11,12 +11,23 @@ from handoff.errors import HandoffError
 from handoff.formats.clauses import clauses_of
 from handoff.formats.entry import Entry
 from handoff.formats.entry_items import changed_files, items_of
-from handoff.formats.item import BRANCH, TRIED_AND_DECIDED
+from handoff.formats.item import BRANCH, TRIED_AND_DECIDED, Item
 from handoff.formats.location import Location
 from handoff.formats.pending import parse_pending
 from handoff.memory.memory import LOG_LIMIT, Memory
-from handoff.memory.sources.source import Source, SourceLesson, Unit, UnitList, ask, head_of, stamps_of, stamps_of_head
+from handoff.memory.sources.source import (
+    Source,
+    SourceLesson,
+    Stamps,
+    Unit,
+    UnitList,
+    ask,
+    head_of,
+    stamps_of,
+    stamps_of_head,
+)
 from handoff.repo import files
+from handoff.repo.branches import LOCAL_REFS, REMOTE_REFS, Branch, other_worktrees, unmerged_branches
 from handoff.repo.git import OR_MISSING, PLAIN_DIFF, Git, literal
 from handoff.repo.packages import ROOT
 from handoff.text.ids import digest
@@ -25,14 +36,7 @@ from handoff.text.secrets import displayed
 MOST_BRANCHES = 1000
 _LEAST_COST = 20_000
 _SCANS_PER_INDEXING = 10  # a branch's log is only scanned, which is at least so much quicker
-_REFS = ("refs/heads", "refs/remotes")
 _REGULAR_FILE = "100"  # how git's modes for one start
-
-
-class Branch(NamedTuple):
-    name: str
-    tip: str
-    worktree: Path | None = None  # to read the files there, which may not be committed
 
 
 class _Changed(NamedTuple):
@@ -43,37 +47,29 @@ class _Changed(NamedTuple):
     now: bytes
 
 
-def unmerged(memory: Memory) -> list[Branch]:
-    """Return other worktrees, and then the branches with commits that this one lacks, the newest first."""
+def work_not_merged(memory: Memory) -> list[Branch]:
+    """Return other worktrees, and then the unmerged branches, local or fetched."""
     git, head = memory.repo.git, head_of(memory.repo.git)
     if not head or not memory.layout.is_tracked:  # all branches share a private memory
         return []
-    options = (f"--no-merged={head}", "--sort=refname", "--sort=-committerdate")
-    rows = ask(git, "for-each-ref", *options, "--format=%(refname:lstrip=2) %(objectname) %(symref)", *_REFS).text
-    fields = (row.split(" ") for row in rows.split("\n") if row)
-    return _other_worktrees(git) + [Branch(name, tip) for name, tip, alias in fields if not alias]
+    return other_worktrees(git) + unmerged_branches(git, head, with_remotes=True)
 
 
-def _other_worktrees(git: Git) -> list[Branch]:
-    found = []
-    for record in git.run("worktree", "list", "--porcelain").text.split("\n\n"):
-        fields = dict(row.partition(" ")[::2] for row in record.split("\n"))
-        root = Path(os.path.realpath(fields["worktree"]))
-        if "HEAD" in fields and root != git.root and root.is_dir():
-            found.append(Branch(fields.get("branch", root.name).removeprefix("refs/heads/"), fields["HEAD"], root))
-    return found
+def _stamps_of_refs(git: Git) -> Stamps:
+    """Git renames a ref's file into place, which changes its folder."""
+    folders = [git.common_directory / name for name in (LOCAL_REFS, REMOTE_REFS, "refs", "worktrees")]
+    for refs in (LOCAL_REFS, REMOTE_REFS):
+        folders += (Path(folder) for folder, _, _ in os.walk(git.common_directory / refs))
+    return stamps_of_head(git) | stamps_of(git.root, folders)
 
 
 def list_units(memory: Memory) -> UnitList[Branch]:
     git = memory.repo.git
-    folders = [git.common_directory / name for name in (*_REFS, "refs", "worktrees")]
-    # Git renames a ref's file into place, which changes its folder.
-    below = (Path(folder) for top in folders[: len(_REFS)] for folder, _, _ in os.walk(top))
-    stamps = stamps_of_head(git) | stamps_of(git.root, [*folders, *below])
+    stamps = _stamps_of_refs(git)
     log = memory.layout.log.path
     cost = max(_LEAST_COST, log.stat().st_size // _SCANS_PER_INDEXING if log.exists() else 0)
     units: dict[str, Unit[Branch]] = {}
-    for branch in unmerged(memory):
+    for branch in work_not_merged(memory):
         # A branch and its fetched copy are one unit, under the local name.
         key = branch.tip
         if branch.worktree:
@@ -87,19 +83,21 @@ def list_units(memory: Memory) -> UnitList[Branch]:
 
 def read_units(memory: Memory, units: list[Unit[Branch]]) -> Iterator[SourceLesson]:
     for unit in _with_a_log(memory, units):
-        entries = {entry.location: entry for entry in _added_to_any_log(memory, unit.what)}
-        items = {location: items_of(entry) for location, entry in entries.items()}
+        entries = [(entry, items_of(entry)) for entry in _added_to_any_log(memory, unit.what)]
         # What a branch takes back counts only against its own lessons.
-        retired = {name for found in items.values() for item in found for name in item.retires}
-        for location, found in items.items():
-            for item in found:
+        retired = {name for _, items in entries for item in items for name in item.retires}
+        for entry, items in entries:
+            changed = tuple(changed_files(items))
+            for item in items:
                 if item.kind in TRIED_AND_DECIDED and item.id not in retired:
-                    placed = item._replace(
-                        source=BRANCH, path=location.path, line=location.line + item.line, retires=()
-                    )
-                    cue = clauses_of(item.text).when or item.text
-                    entry, changed = entries[location], tuple(changed_files(found))
-                    yield SourceLesson(unit.key, placed, cue, changed, entry.byline, author_key=entry.metadata.author)
+                    yield _lesson(unit.key, entry, item, changed)
+
+
+def _lesson(key: str, entry: Entry, item: Item, changed: tuple[str, ...]) -> SourceLesson:
+    path, line = entry.location
+    placed = item._replace(source=BRANCH, path=path, line=line + item.line, retires=())
+    cue = clauses_of(item.text).when or item.text
+    return SourceLesson(key, placed, cue, changed, entry.byline, author_key=entry.metadata.author)
 
 
 def _with_a_log(memory: Memory, units: list[Unit[Branch]]) -> list[Unit[Branch]]:
@@ -108,26 +106,29 @@ def _with_a_log(memory: Memory, units: list[Unit[Branch]]) -> list[Unit[Branch]]
     asked = [f"{unit.what.tip}:{name}" for unit in units for name in names]
     answers = ask(memory.repo.git, "cat-file", "--batch-check", lines=asked, ok=OR_MISSING).text.split("\n")
     missing = {answer.removesuffix(" missing") for answer in answers}
-    return [
-        unit for unit in units if unit.what.worktree or not {f"{unit.what.tip}:{name}" for name in names} <= missing
-    ]
+
+    def has_a_log(branch: Branch) -> bool:
+        return any(f"{branch.tip}:{name}" not in missing for name in names)
+
+    return [unit for unit in units if unit.what.worktree or has_a_log(unit.what)]
 
 
 def _added_to_any_log(memory: Memory, branch: Branch) -> list[Entry]:
     """Return what a branch has added to the root's log, and what it has committed to the packages'."""
-    packages, entries = memory.repo.packages, entries_added(memory, branch)
+    packages, entries = memory.repo.packages, entries_of_branch(memory, branch)
     if not packages or branch.worktree:
         return entries
     changed = ask(memory.repo.git, "diff", "--name-only", "-z", *PLAIN_DIFF, f"HEAD...{branch.tip}", ok=OR_MISSING)
     with_entries = {packages.nearest(path) for path in changed.fields if packages.is_memory_file(path)} - {ROOT}
-    found = memory.read_each(sorted(with_entries), lambda package: entries_added(package, branch))
+    found = memory.read_each(sorted(with_entries), lambda package: entries_of_branch(package, branch))
     return [*entries, *chain.from_iterable(found)]
 
 
-def entries_added(memory: Memory, branch: Branch) -> list[Entry]:
+def entries_of_branch(memory: Memory, branch: Branch) -> list[Entry]:
     """Return the entries that a branch has added, redacted. The path of each is BRANCH:FILE."""
     entries: list[Entry] = []
-    for file in _on_disk(memory, branch, branch.worktree) if branch.worktree else _committed(memory, branch):
+    changed = _on_disk(memory, branch, branch.worktree) if branch.worktree else _committed(memory, branch)
+    for file in changed:
         # What cannot be read there is that branch's to mend, and its own sessions are told of it.
         with suppress(HandoffError):
             path = f"{displayed(branch.name)}:{displayed(file.name)}"

@@ -8,7 +8,8 @@ from handoff.formats.item import FACT, LESSONS, TRIED_AND_DECIDED, Item
 from handoff.memory.index import PIECE_BYTES, Index
 from handoff.memory.memory import Memory
 from handoff.memory.work_tree import dirty_work
-from handoff.read.branches import Branch, files_of_branch
+from handoff.repo.branches import Branch
+from handoff.repo.git import PLAIN_DIFF
 from handoff.repo.memo import Memo
 from handoff.text.ids import plain_key
 from handoff.text.strings import clip, size
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 _BEARING_BYTES, _OTHER_BYTES = 2000, 600
 _LINE_BYTES = 500
 _MOST_FILES = 50
+_MOST_COMMITS = 30
 _MOST_TRIED = 30
 _BEARS = 0.18
 
@@ -43,12 +45,25 @@ def lessons_for_briefing(memory: Memory, told: str, branches: list[Branch]) -> L
     dirty = sorted(filter(memory.is_nearest_to, dirty_work(memory)))[:_MOST_FILES]
 
     def compute() -> Lessons:
-        files = [*dirty, *filter(memory.is_nearest_to, files_of_branch(memory))][:_MOST_FILES]
+        files = [*dirty, *filter(memory.is_nearest_to, _files_of_branch(memory))][:_MOST_FILES]
         return memory.read_index(lambda index: _choose(memory, index, subject, files, told), PIECE_BYTES)
 
     stamps = memory.log_stamps if memory.repo.packages else memory.log_stamp
     key = repr([stamps, subject, told, dirty, memory.repo.git.status.head, branches])
     return _LESSONS.of(memory.package).get(memory.repo, key, compute)
+
+
+def _files_of_branch(memory: Memory) -> list[str]:
+    """Return the files of the newest commits that no other branch has."""
+    git = memory.repo.git
+    if not git.status.head:
+        return []
+    local = (f"--exclude={git.status.branch}", "--branches")
+    fetched = (f"--exclude=*/{git.status.branch}", "--exclude=*/HEAD", "--remotes")
+    options = (f"-{_MOST_COMMITS}", "--format=", "--name-only", "-z", *PLAIN_DIFF)
+    fields = git.run("log", *options, "HEAD", "--not", *local, *fetched, "--").fields
+    paths = dict.fromkeys(field.strip("\n") for field in fields)
+    return [path for path in paths if path and not memory.owns(path)]
 
 
 def _choose(memory: Memory, index: Index, subject: str, files: list[str], told: str) -> Lessons:

@@ -1,6 +1,5 @@
 """What a briefing says of the repository's other memories. Their tasks and States stay theirs."""
 
-from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -29,6 +28,11 @@ class Package(NamedTuple):
     problem: str = ""
 
 
+class Below(NamedTuple):
+    packages: list[Package]  # any with a problem, and then the most recently worked on
+    news: list[str]  # a line for each of the first in which others have written since this person did
+
+
 class _Kept(NamedTuple):
     stamp: str
     package: Package
@@ -38,18 +42,17 @@ class _Kept(NamedTuple):
 _KEPT = Memo("packages", list[_Kept])
 
 
-def packages_below(memory: Memory) -> list[Package]:
-    """Return the packages inside a memory's folder: any with a problem, and then the most recently worked on."""
-    return [kept.package for kept in _kept_below(memory)]
+def packages_below(memory: Memory) -> Below:
+    """Return the packages inside a memory's folder, and the news in them."""
+    kept = _kept_below(memory)
+    with_news = [each.package.path for each in kept if each.has_news][:MOST_NAMED]
+    return Below([each.package for each in kept], memory.read_each(with_news, _news_line))
 
 
-def news_below(memory: Memory) -> list[str]:
-    """Return a line for each of the first packages in which others have written since this person did."""
-    paths = [kept.package.path for kept in _kept_below(memory) if kept.has_news][:MOST_NAMED]
-    return memory.read_each(paths, lambda own: new_entries_line(own, own_absence(own), f" in `{own.package}`"))
+def _news_line(memory: Memory) -> str:
+    return new_entries_line(memory, own_absence(memory), f" in `{memory.package}`")
 
 
-@lru_cache(maxsize=1)  # a briefing asks twice
 def _kept_below(memory: Memory) -> list[_Kept]:
     repo = memory.repo
     paths = list(filter(repo.packages.is_present, repo.packages.below(memory.package)))
@@ -68,19 +71,23 @@ def _kept_below(memory: Memory) -> list[_Kept]:
 
 
 def _read(memory: Memory, path: str, stamp: str) -> _Kept:
-    def read(own: Memory) -> Package:
-        is_in_conflict = own.handoff_conflict or own.overview.conflict
-        problem = "in conflict; run `handoff resolve`" if is_in_conflict else ""
-        found = Package(path, len(own.handoff.tasks), problem=problem)
-        if not own.overview.recent:
-            return found
-        last = own.overview.recent[0]
-        return found._replace(date=last.date, title=displayed(last.label, _TITLE_BYTES))
+    def read(own: Memory) -> _Kept:
+        return _Kept(stamp, _package_of(own), has_news=own_absence(own).new_entries > 0)
 
     problems: list[str] = []
-    for package, absence in memory.read_each([path], lambda own: (read(own), own_absence(own)), problems.append):
-        return _Kept(stamp, package, has_news=absence.new_entries > 0)
+    if found := memory.read_each([path], read, problems.append):
+        return found[0]
     return _Kept(stamp, Package(path, problem=displayed("".join(problems), _PROBLEM_BYTES)), has_news=False)
+
+
+def _package_of(memory: Memory) -> Package:
+    is_in_conflict = memory.handoff_conflict or memory.overview.conflict
+    problem = "in conflict; run `handoff resolve`" if is_in_conflict else ""
+    package = Package(memory.package, len(memory.handoff.tasks), problem=problem)
+    if not memory.overview.recent:
+        return package
+    last = memory.overview.recent[0]
+    return package._replace(date=last.date, title=displayed(last.label, _TITLE_BYTES))
 
 
 def package_line(package: Package) -> str:

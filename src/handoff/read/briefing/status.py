@@ -17,12 +17,12 @@ from handoff.memory.memory import Memory
 from handoff.memory.overview import Overview
 from handoff.memory.task_origins import task_origins
 from handoff.memory.work_tree import dirty_work
-from handoff.read.branches import unmerged_branches
 from handoff.read.briefing.lessons import Lessons, lessons_for_briefing
-from handoff.read.briefing.packages import Package, news_below, packages_below, warnings_of_work_below
+from handoff.read.briefing.packages import Package, packages_below, warnings_of_work_below
 from handoff.read.briefing.returning import news_for_returner
 from handoff.read.briefing.talk import unrecorded_talk
 from handoff.read.briefing.warnings import OLD_DAYS, warnings_for
+from handoff.repo.branches import unmerged_branches
 from handoff.repo.config import Config
 from handoff.sessions import registry
 from handoff.sessions.history.unrecorded import Unrecorded, find_unrecorded
@@ -30,6 +30,8 @@ from handoff.sessions.session import Caller, Session
 from handoff.text.dates import instant
 from handoff.text.secrets import redact
 from handoff.text.strings import clean, clip, count
+
+_MOST_BRANCHES = 20
 
 
 class Status(NamedTuple):
@@ -58,7 +60,7 @@ class Status(NamedTuple):
 
 def read_status(memory: Memory, session: Session | None = None) -> Status:
     handoff, unrecorded = memory.handoff, find_unrecorded(memory)
-    branches = unmerged_branches(memory.repo.git)
+    branches = unmerged_branches(memory.repo.git, memory.repo.git.status.head)[:_MOST_BRANCHES]
     hand_written = "" if handoff.is_ours else redact(clean(memory.handoff_text)).strip("\n")
     newer = _newer_sessions(memory.overview, handoff, has_handoff=bool(memory.handoff_text.strip()))
     own_sections = "\n".join(section.text for section in handoff.own)
@@ -69,7 +71,8 @@ def read_status(memory: Memory, session: Session | None = None) -> Status:
     lessons = lessons_for_briefing(memory, told, branches)
     personal, personal_warnings = personal_facts_or_warning(memory.repo)
     warnings = warnings_for(memory, session, unrecorded, branches) + warnings_of_work_below(memory)
-    warnings += news_for_returner(memory) + news_below(memory)
+    below = packages_below(memory)
+    warnings += news_for_returner(memory) + below.news
     return Status(
         config=memory.repo.config,
         layout=memory.layout,
@@ -85,7 +88,7 @@ def read_status(memory: Memory, session: Session | None = None) -> Status:
         facts_at_hand=_facts_at_hand(memory, facts, lessons),
         private_branch="" if memory.layout.is_tracked else memory.repo.git.status.branch,
         personal=personal,
-        packages=packages_below(memory),
+        packages=below.packages,
         task_ages=_ages_of_old_tasks(memory),
         end_command=memory.command("end"),
     )

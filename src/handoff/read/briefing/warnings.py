@@ -1,14 +1,23 @@
 """What a session should know before it trusts the handoff."""
 
+import posixpath
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
+from itertools import islice
 
+from handoff.errors import HandoffError
 from handoff.formats.conflicts import conflict_warning
 from handoff.formats.entry import FORMAT
+from handoff.formats.metadata import Kind, Metadata, parse_comment
+from handoff.formats.worklog import our_heads
 from handoff.memory.lost_packages import lost_package_problems
 from handoff.memory.memory import Memory
-from handoff.read.branches import Branch, last_handed_off
-from handoff.repo.git import OR_MISSING, is_hash, literal
+from handoff.repo import files
+from handoff.repo.branches import Branch
+from handoff.repo.git import OR_MISSING, PLAIN_DIFF, is_hash, literal
 from handoff.repo.main_branch import main_branch
+from handoff.repo.memo import Memo
 from handoff.sessions import registry
 from handoff.sessions.history.unrecorded import Unrecorded
 from handoff.sessions.history.wording import commit_line, in_brief
@@ -21,11 +30,12 @@ from handoff.text.strings import clip, count, listing
 OLD_DAYS = 14
 _OLD_COMMITS = 30
 _MOST_PARENTS = 200
+_MOST_PENDING_READ = 5
+_NEWEST_ENTRIES = Memo("newest-entries", dict[str, float])
 
 
 def warnings_for(memory: Memory, session: Session | None, unrecorded: Unrecorded, branches: list[Branch]) -> list[str]:
-    overview, handoff, now = memory.overview, memory.handoff, memory.repo.now
-    layout = memory.layout
+    overview, handoff, layout = memory.overview, memory.handoff, memory.layout
     conflicts = ((layout.handoff.name, memory.handoff_conflict), (layout.log.name, overview.conflict))
     found = [conflict_warning(name, line) + "." for name, line in conflicts if line]
     if max(handoff.format, overview.format) > FORMAT:
@@ -37,7 +47,7 @@ def warnings_for(memory: Memory, session: Session | None, unrecorded: Unrecorded
     found += [f"{problem}." for problem in memory.pending_problems[:5]]
     found += [f"{problem}." for problem in lost_package_problems(memory.repo)[:5]]
     found += _unrecorded(unrecorded)
-    found += _other_sessions(memory, now, session)
+    found += _other_sessions(memory, session)
     found += _upstream(memory) + _other_branches(memory, branches)
     return found + _age(memory) + _from_another_branch(memory)
 
@@ -57,27 +67,27 @@ def _unrecorded(unrecorded: Unrecorded) -> list[str]:
     return found
 
 
-def _other_sessions(memory: Memory, now: datetime, own: Session | None) -> list[str]:
-    others = [
-        other
-        for other in registry.every(memory.repo)
-        if not other.has_ended and (own is None or other.key != own.key)
-        and (own is None or other.id or other.agent != own.agent)
-    ]  # fmt: skip
-    found = []
-    if still_open := [other for other in others if not other.has_exited and not other.is_idle(now)]:
-        names = [f"{displayed(other.agent, 40) or 'unnamed'}, active {_ago(now, other.active)}" for other in still_open]
-        article = "Another session is" if own else "A session is"
-        found.append(f"{article} open here ({'; '.join(names[:3])}); uncommitted changes may be its own.")
-    return found
+def _other_sessions(memory: Memory, own: Session | None) -> list[str]:
+    now = memory.repo.now
+    others = [other for other in registry.every(memory.repo) if other.is_open(now) and not _may_be(other, own)]
+    if not others:
+        return []
+    names = [f"{displayed(other.agent, 40) or 'unnamed'}, active {_ago(now, other.active)}" for other in others[:3]]
+    article = "Another session is" if own else "A session is"
+    return [f"{article} open here ({'; '.join(names)}); uncommitted changes may be its own."]
+
+
+def _may_be(session: Session, own: Session | None) -> bool:
+    """One without an id is known only by its agent."""
+    return own is not None and (session.key == own.key or (not session.id and session.agent == own.agent))
 
 
 def _ago(now: datetime, moment: float) -> str:
     minutes = int(now.timestamp() - moment) // 60
-    if minutes < 1:
-        return "just now"
-    size, unit = next(pair for pair in ((1440, "day"), (60, "hour"), (1, "minute")) if minutes >= pair[0])
-    return f"{count(minutes // size, unit)} ago"
+    for length, unit in ((24 * 60, "day"), (60, "hour"), (1, "minute")):
+        if minutes >= length:
+            return f"{count(minutes // length, unit)} ago"
+    return "just now"
 
 
 def _upstream(memory: Memory) -> list[str]:
@@ -89,16 +99,39 @@ def _upstream(memory: Memory) -> list[str]:
 
 
 def _other_branches(memory: Memory, branches: list[Branch]) -> list[str]:
-    newest = max(
-        timestamp_of(memory.handoff.meta.get("updated")), *(timestamp_of(e.date) for e in memory.overview.recent), 0
-    )
-    times = last_handed_off(memory, branches)
-    names = [markdown.code(displayed(name, 80)) for name, tip in branches if timestamp_of(times.get(tip)) > newest]
-    return (
-        [f"Newer entries are on {'another branch' if len(names) == 1 else 'other branches'}: {listing(names, 4)}."]
-        if names
-        else []
-    )
+    if not branches or not memory.layout.is_tracked:
+        return []
+    dates = [memory.handoff.meta.get("updated"), *(entry.date for entry in memory.overview.recent)]
+    newest_here, newest_at = max(map(timestamp_of, dates)), _newest_entries(memory, branches)
+    names = [markdown.code(displayed(branch.name, 80)) for branch in branches if newest_at[branch.tip] > newest_here]
+    where = "another branch" if len(names) == 1 else "other branches"
+    return [f"Newer entries are on {where}: {listing(names, 4)}."] if names else []
+
+
+def _newest_entries(memory: Memory, branches: list[Branch]) -> dict[str, float]:
+    """Return, by each branch's tip, the time of its newest session. Only a tip that is new is read."""
+    repo, memo = memory.repo, _NEWEST_ENTRIES.of(memory.package)
+    key = repo.git.status.head if repo.config.pull_requests else ""
+    known = memo.peek(repo, key) or {}
+    tips = {branch.tip for branch in branches}
+    if not tips <= known.keys():
+        known = {tip: known[tip] if tip in known else max(_times_at(memory, tip), default=0.0) for tip in tips}
+        memo.put(repo, key, known)
+    return known
+
+
+def _times_at(memory: Memory, tip: str) -> Iterator[float]:
+    """Yield the time of the topmost session in a commit's log, and in the newest pending files that it adds."""
+    git, names = memory.repo.git, [memory.layout.log.git_name]
+    if memory.repo.config.pull_requests:
+        options = ("--name-only", "-z", "--diff-filter=A", *PLAIN_DIFF)
+        added = git.run("diff", *options, "HEAD", tip, "--", *literal([memory.layout.pending.git_name])).fields
+        names += [name for name in added if posixpath.basename(name)[:1].isdigit()][-_MOST_PENDING_READ:]
+    for name in names:
+        with suppress(HandoffError):  # that is the other branch's to mend
+            data = files.decode(git.file_at(tip, name) or b"", name, memory.repo.config.encoding).data
+            sessions = (head for head in our_heads(data) if Metadata(parse_comment(head.hidden)).kind != Kind.FACTS)
+            yield from (timestamp_of(head.date) for head in islice(sessions, 1))
 
 
 def _age(memory: Memory) -> list[str]:
@@ -140,8 +173,7 @@ def _from_another_branch(memory: Memory) -> list[str]:
     tips = git.run("for-each-ref", "--format=%(objectname)", *refs).text.split()
     if not tips or _is_merged(memory, written_on, tips):
         return []
-    names = (markdown.code(clip(name, 120)) for name in (written_on, here))
-    return ["The handoff was written on branch {}; this is {}.".format(*names)]
+    return [f"The handoff was written on branch {markdown.code(clip(written_on, 120))}; this is {markdown.code(here)}."]
 
 
 def _is_merged(memory: Memory, branch: str, tips: list[str]) -> bool:
