@@ -182,6 +182,8 @@ def test_reports(repo):
     assert "<!--" not in description
     assert [log(path).count("\n") for path in ("src", "src/a.py", "app.py")] == [1, 1, 0]
     assert log("--since", "지난주", "--until", "지난주", "--section", "done") == "### Done\n\n- Last week\n"
+    assert log("--since", "yesterday", "--until", "yesterday") == log("--since", "2026-03-10", "--until", "2026-03-10")
+    assert log("--until", "today") == log("--until", "2026-03-11") != log("--until", "2026-03-09")
     assert "dead-ends" in repo.run("log", "--section", "nonsense", code=2).err
 
 

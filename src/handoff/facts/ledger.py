@@ -23,7 +23,8 @@ from handoff.text.strings import one_line
 
 DAY = 24 * 60 * 60
 _REWORDED = 0.5
-_SIGNS_OF_RETIRING = ("eplaces", "~~", "<s", "<del")
+_REPLACES = "eplaces"  # with a capital or without
+_SIGNS_OF_RETIRING = (_REPLACES, "~~", "<s", "<del")
 _UNTIL_LOGGED = float("inf")  # a line in the handoff does not age
 
 
@@ -42,6 +43,10 @@ class Fact(NamedTuple):
     times: int = 1
     retired: bool = False
     aliases: tuple[str, ...] = ()  # the ids under which other branches stated it
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        return self.id, *self.aliases
 
     def is_recent(self, now: datetime, expiry_days: int) -> bool:
         return self.pinned or now.timestamp() - self.confirmed < expiry_days * DAY
@@ -101,15 +106,22 @@ class Ledger:
 
     def after(self, change: Change) -> "Ledger":
         """Return the ledger as it is once a change is stored."""
-        newest, added = change.entries[0], list(chain(*map(_statements_in, change.entries)))[::-1]
+        newest = change.entries[0]
+        added = [said for entry in change.entries for said in _statements_in(entry)][::-1]
         kept = [said for said in self._statements if said.entry != newest.id]
         if len(kept) < len(self._statements) or (kept and timestamp_of(kept[-1].date) > timestamp_of(newest.date)):
             return Ledger(sorted_by_date(kept + added, lambda said: said.date))
         # Only new lines, and the newest: the old ones need not be gone through again.
-        ledger = Ledger([])
-        vars(ledger).update({name: value.copy() for name, value in vars(self).items()})
+        ledger = self._copy()
         ledger._add(added)
         return ledger
+
+    def _copy(self) -> "Ledger":
+        copy = Ledger([])
+        copy._statements = list(self._statements)
+        copy._facts, copy._early = dict(self._facts), dict(self._early)
+        copy._owners, copy._by_text = dict(self._owners), dict(self._by_text)
+        return copy
 
     def _add(self, statements: list[Statement]) -> None:
         self._statements += statements
@@ -133,7 +145,7 @@ class Ledger:
     def _state(self, said: Statement) -> None:
         line, key = said.line, said.key
         twin = self._facts.get(self._owners.get(line.id) or self._by_text.get(key, ""))
-        if twin and not twin.retired and line.replaces not in (twin.id, *twin.aliases):
+        if twin and not twin.retired and line.replaces not in twin.ids:
             aliases = twin.aliases if line.id in self._owners else (*twin.aliases, line.id)
             self._facts[twin.id] = _confirmed(twin, said)._replace(aliases=aliases)
             self._owners[line.id] = twin.id
@@ -174,7 +186,7 @@ def read_ledger(memory: Memory) -> Ledger:
     """Return the ledger of the whole log. Only the entries that have changed are read."""
     log, known = memory.log, _BY_ENTRY.of(memory.package).peek(memory.repo, "") or {}
     found = {}
-    for span in log.holding(Section.LEARNED, "eplaces", f"kind={HAND_WRITTEN}"):
+    for span in log.holding(Section.LEARNED, _REPLACES, f"kind={HAND_WRITTEN}"):
         key = log.fingerprint(span)
         found[key] = known[key] if key in known else _statements_in(log.read(span))
     if found.keys() != known.keys():
@@ -256,7 +268,9 @@ def active(facts: list[Fact], now: datetime, expiry_days: int) -> list[Fact]:
 def last_entry_time(memory: Memory) -> datetime:
     """Return when the last session was recorded, or now."""
     now = memory.repo.now
-    return min(next((instant(entry.date) or now for entry in memory.overview.recent), now), now)
+    recent = memory.overview.recent
+    last = instant(recent[0].date) if recent else None
+    return min(last or now, now)
 
 
 def lately_active(memory: Memory, logged: list[Fact] | None = None) -> list[Fact]:
@@ -277,12 +291,13 @@ def lately_active(memory: Memory, logged: list[Fact] | None = None) -> list[Fact
 def active_facts(memory: Memory) -> list[Fact]:
     """Return the facts that may be live."""
     now, days = memory.repo.now, memory.repo.config.expiry_days
-    return active(_with_added_by_hand(active(lately_active(memory), now, days), memory.handoff), now, days)
+    logged = active(lately_active(memory), now, days)
+    return [fact for fact in _with_added_by_hand(logged, memory.handoff) if not fact.retired]
 
 
 def find_fact(facts: list[Fact], typed: str) -> Fact:
     """Return a fact by its id, or by a start of it that no other shares."""
-    found = [fact for fact in facts if any(name.startswith(typed) for name in (fact.id, *fact.aliases))]
+    found = [fact for fact in facts if any(name.startswith(typed) for name in fact.ids)]
     if len(found) != 1 or len(typed) < 3:
         problem = f"several facts start with {typed!r}" if len(found) > 1 else f"there is no fact {typed!r}"
         raise HandoffError(problem, "run `handoff facts --all` to see the ids")

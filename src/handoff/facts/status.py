@@ -89,6 +89,8 @@ class Checked(NamedTuple):
 
 def check_facts(memory: Memory, facts: list[Fact], at: datetime | None = None) -> list[Checked]:
     """Return the facts with their status, best first. They expire as of now, or as of `at`."""
+    if not facts:
+        return []
     in_force = [fact for fact in facts if not fact.retired]
     citations = list(dict.fromkeys(cited for fact in in_force for cited in fact.citations))
     findings = dict(zip(citations, _findings(memory, citations), strict=True))
@@ -98,12 +100,12 @@ def check_facts(memory: Memory, facts: list[Fact], at: datetime | None = None) -
     for fact in reversed(facts):
         found = [findings.get(cited) or Finding(RETIRED, cited) for cited in fact.citations]
         if fact.retired:
-            checked.append(Checked(fact, RETIRED, found))
+            status = RETIRED
         elif fact in expired:
-            checked.append(Checked(fact, EXPIRED, found))
+            status = EXPIRED
         else:
-            checked.append(Checked(fact, _status(found), found))
-    checked = [item._replace(package=memory.package) for item in checked] if memory.package else checked
+            status = _status(found)
+        checked.append(Checked(fact, status, found, package=memory.package))
     return _ranked(checked, set(dirty_work(memory)) if citations else set())
 
 
@@ -197,6 +199,8 @@ def expired_since_last_entry(memory: Memory, checked: list[Checked]) -> int:
     def expired_before() -> int:
         return sum(item.status == EXPIRED for item in check_facts(memory, cited, at=then))
 
-    memo = _EXPIRED_BEFORE.of(memory.package)
-    before = cited and memo.get(repo, repr((cited, then, repo.git.status.head)), expired_before)
-    return sum(not fact.is_recent(repo.now, days) for fact in uncited) + len(cited) - (before or 0)
+    expired = sum(not fact.is_recent(repo.now, days) for fact in uncited)
+    if not cited:
+        return expired
+    key = repr((cited, then, repo.git.status.head))
+    return expired + len(cited) - _EXPIRED_BEFORE.of(memory.package).get(repo, key, expired_before)

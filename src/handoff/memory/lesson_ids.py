@@ -4,8 +4,8 @@ from handoff.errors import HandoffError
 from handoff.formats.item import FILES, LOG, TITLE, Item
 from handoff.memory.index import SourceIndex
 from handoff.memory.memory import Memory
-from handoff.memory.source_indexing import has_older_commits, with_commits
 from handoff.memory.sources import older_commits
+from handoff.memory.sources.older_commits import has_older_commits, with_commits
 
 SHORTEST_ID = 3
 

@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 
 from handoff import progress
 from handoff.errors import HandoffError
-from handoff.formats.item import BRANCH, COMMIT, DOCUMENT
+from handoff.formats.item import BRANCH, COMMIT, DOCUMENT, Item
 from handoff.memory import index
-from handoff.memory.index import FIRST_SOURCE_ROW, ITEM_BITS, LONG_AGO, IndexedEntry, SourceIndex
+from handoff.memory.index import FIRST_SOURCE_ROW, ITEM_BITS, LONG_AGO, IndexedEntry
 from handoff.memory.indexing import MOST_FILES_AS_CONTEXT, insert_entry, insert_items, joined_terms
 from handoff.memory.memory import Memory
 from handoff.memory.sources import branches, commits, documents
@@ -33,37 +33,31 @@ def sync_sources(connection: sqlite3.Connection, memory: Memory, names: list[str
     for name in names:
         if most_cost <= 0:
             return
-        config = stamps_of(memory.repo.root, [memory.repo.root / CONFIG_NAME])
-        try:
-            is_skipped = name in memory.repo.config.skip_sources
-            root = memory.of(ROOT)  # the sources are the whole repository's, wherever they are asked for
-            listing = UnitList([], {}) if is_skipped else _SOURCES[name].list_units(root)
-            new = _without_known(connection, name, listing.units)
-            taken = _first(new, most_cost)
-            _add_units(connection, root, name, taken)
-        except (HandoffError, OSError) as error:
-            # The log must go on answering. The next command tries again, and says why it cannot.
-            listing, new, taken = (
-                UnitList([], stamps_of_head(memory.repo.git), (f"no {name} is read: {error}",)),
-                [],
-                [],
-            )
-            connection.rollback()
-        most_cost -= sum(unit.cost for unit in taken)
-        row = (name, len(taken) == len(new), json.dumps(config | listing.stamps), json.dumps(listing.problems))
-        connection.execute("INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?)", row)
+        most_cost -= _sync_source(connection, memory, name, most_cost)
 
 
-def has_older_commits(view: SourceIndex) -> bool:
-    """Return whether the history may go on beyond the commits that the index has."""
-    (known,) = view.connection.execute("SELECT count(*) FROM entries WHERE source = ?", (COMMIT,)).fetchone()
-    return bool(known >= commits.INDEXED_COMMITS)
+def _sync_source(connection: sqlite3.Connection, memory: Memory, name: str, most_cost: float) -> int:
+    """Return the cost of the units that it has added."""
+    config = stamps_of(memory.repo.root, [memory.repo.root / CONFIG_NAME])
+    try:
+        root = memory.of(ROOT)  # the sources are the whole repository's, wherever they are asked for
+        listed = UnitList([], {}) if name in memory.repo.config.skip_sources else _SOURCES[name].list_units(root)
+        new = _without_known(connection, name, listed.units)
+        taken = _first(new, most_cost)
+        _add_units(connection, root, name, taken)
+    except (HandoffError, OSError) as error:
+        # The log must go on answering. The next command tries again, and says why it cannot.
+        connection.rollback()
+        listed = UnitList([], stamps_of_head(memory.repo.git), (f"no {name} is read: {error}",))
+        new = taken = []
+    row = (name, len(taken) == len(new), json.dumps(config | listed.stamps), json.dumps(listed.problems))
+    connection.execute("INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?)", row)
+    return sum(unit.cost for unit in taken)
 
 
 @contextmanager
-def with_commits(memory: Memory, view: SourceIndex, hashes: list[str]) -> Iterator[None]:
-    """Lend the index the first of these commits that it lacks. It keeps none, so no later answer depends on this."""
-    connection = view.connection
+def lent_commits(connection: sqlite3.Connection, memory: Memory, hashes: list[str]) -> Iterator[None]:
+    """Add the first of these commits that the index lacks, in a transaction that is then rolled back."""
     lacking = (name for name in dict.fromkeys(hashes) if not _rows_of(connection, COMMIT, name))
     units = [Unit(name, name, 0) for name in islice(lacking, _MOST_LENT)]
     if not units:
@@ -129,16 +123,32 @@ def _add_units(connection: sqlite3.Connection, memory: Memory, source: str, unit
 def _add_unit(connection: sqlite3.Connection, source: str, key: str, lessons: list[SourceLesson]) -> None:
     """Add an entry for each lesson. A unit that has none gets an empty one, so that it is not read again."""
     (last,) = connection.execute("SELECT max(row) FROM entries WHERE row < 0").fetchone()
-    empty = IndexedEntry((last or FIRST_SOURCE_ROW) + 1, key, "", None, "", "", "", "", "", -LONG_AGO, 0, source)
+    first_row = (last or FIRST_SOURCE_ROW) + 1
     if not lessons:
-        insert_entry(connection, empty)
-    for row, lesson in enumerate(lessons, empty.row):
-        item, (agent, author, branch, _) = lesson.item, lesson.byline
-        age = int(timestamp_of(item.date)) - LONG_AGO
-        entry = empty._replace(row=row, id=item.entry, date=item.date, title=lesson.cue, age=age, path=item.path)
-        entry = entry._replace(agent=agent, author=author, author_key=lesson.author_key, branch=branch, kind=source)
-        insert_entry(connection, entry)
+        insert_entry(connection, _entry_for(SourceLesson(key, Item("", "", ""), ""), source, first_row))
+    for row, lesson in enumerate(lessons, first_row):
+        insert_entry(connection, _entry_for(lesson, source, row))
         _add_lesson(connection, lesson, row << ITEM_BITS)
+
+
+def _entry_for(lesson: SourceLesson, source: str, row: int) -> IndexedEntry:
+    item, byline = lesson.item, lesson.byline
+    return IndexedEntry(
+        row=row,
+        content=lesson.key,
+        id=item.entry,
+        date=item.date,
+        title=lesson.cue,
+        agent=byline.agent,
+        author=byline.author,
+        branch=byline.branch,
+        kind=source,
+        age=int(timestamp_of(item.date)) - LONG_AGO,
+        from_bottom=0,
+        source=source,
+        path=item.path,
+        author_key=lesson.author_key,
+    )
 
 
 def _add_lesson(connection: sqlite3.Connection, lesson: SourceLesson, row: int) -> None:

@@ -6,8 +6,9 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from handoff.errors import HandoffError
-from handoff.formats import entry
+from handoff.formats.entry import Byline, Entry
 from handoff.formats.person import Person, person_of
+from handoff.memory.index import IndexedEntry
 from handoff.memory.memory import Memory
 from handoff.read import periods
 from handoff.repo import clock
@@ -45,24 +46,32 @@ class Filter(NamedTuple):
     def _is_author(self, person: Person) -> bool:
         return person.is_same_as(self.me) if self.me else (self.author or "").casefold() in person.name.casefold()
 
-    def admits(self, date: str | None, byline: "entry.Byline", author_key: str = "") -> bool:
-        agent, branch = byline.agent, byline.branch
+    def admits_indexed(self, indexed: IndexedEntry) -> bool:
+        return self.admits(indexed.date, Byline(indexed.agent, indexed.author, indexed.branch), indexed.author_key)
+
+    def admits(self, date: str | None, byline: Byline, author_key: str = "") -> bool:
         if self.author and not self._is_author(byline.person(author_key)):
             return False
-        if (self.agent and agent.casefold() != self.agent.casefold()) or (self.branch and branch != self.branch):
+        if self.agent and byline.agent.casefold() != self.agent.casefold():
             return False
-        return all(
-            bound is None or (date is not None and _compare(date, bound) != outside)
-            for bound, outside in ((self.since, -1), (self.until, 1))
-        )
+        if self.branch and byline.branch != self.branch:
+            return False
+        if date is None:
+            return self.since is None and self.until is None
+        is_too_early = self.since is not None and _compare(date, self.since) < 0
+        is_too_late = self.until is not None and _compare(date, self.until) > 0
+        return not is_too_early and not is_too_late
 
 
-def _compare(date: str, bound: str | datetime) -> int:
-    moment = instant(date)
-    if isinstance(bound, datetime) and moment and len(date) > 10:
-        return (moment > bound) - (moment < bound)
-    day = bound if isinstance(bound, str) else bound.date().isoformat()
-    return (date[: len(day)] > day) - (date[: len(day)] < day)
+def _compare(date: str, bound: str | datetime) -> float:
+    """Return less than 0 for a date before the bound, 0 for one within it, and more than 0 for one after it."""
+    moment, has_time = instant(date), len(date) > len("YYYY-MM-DD")
+    if isinstance(bound, datetime) and moment and has_time:
+        return (moment - bound).total_seconds()
+    day_or_month = bound if isinstance(bound, str) else bound.date().isoformat()
+    if date.startswith(day_or_month):
+        return 0
+    return -1 if date < day_or_month else 1
 
 
 def make_filter(
@@ -80,8 +89,6 @@ def make_filter(
 def _bound(option: str, text: str | None) -> str | datetime | None:
     if text is None:
         return None
-    if text in ("today", "yesterday"):
-        return (clock.now() - timedelta(text == "yesterday")).date().isoformat()
     if span := re.fullmatch(r"([0-9]{1,3})([hdwmy])|([0-9]{4,5})([hd])", text):
         return clock.now() - timedelta(hours=int(span[1] or span[3]) * _HOURS[span[2] or span[4]])
     if re.fullmatch(r"\d{4}-\d\d(?:-\d\d)?", text) and instant((text + "-01")[:10]):
@@ -97,7 +104,7 @@ def _bound(option: str, text: str | None) -> str | datetime | None:
     )
 
 
-def _period(text: str) -> "periods.Period | None":
+def _period(text: str) -> periods.Period | None:
     """Return the period that a text names and nothing else, if that is one that `recall` knows."""
     today = clock.now().date()
     # On a Monday, "monday" is today.
@@ -109,7 +116,7 @@ def _period(text: str) -> "periods.Period | None":
     return None
 
 
-def admitted_entries(memory: Memory, wanted: Filter) -> "Iterator[entry.Entry]":
+def admitted_entries(memory: Memory, wanted: Filter) -> Iterator[Entry]:
     """Yield the entries that pass a filter, newest first."""
     wanted = wanted.within(memory)
     return (found for found in memory.log.entries() if wanted.admits(found.date, found.byline, found.metadata.author))

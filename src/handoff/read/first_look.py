@@ -8,7 +8,7 @@ from handoff.memory.index import SourceIndex, entry_row_of
 from handoff.memory.memory import Memory
 from handoff.read.filters import Filter
 from handoff.read.source_lessons import best_lessons
-from handoff.read.source_ranking import Ranking
+from handoff.read.source_ranking import SourceRanking
 from handoff.text.strings import clip, count, listing
 
 _MOST_NAMED = 4
@@ -50,7 +50,7 @@ def _example(memory: Memory, index: SourceIndex) -> list[str]:
     """Return a command and what it gives: a new dead end with its reason, or else a new decision."""
     for item in index.standing([*index.newest(DEAD_END, _MOST_TRIED), *index.newest(DECISION, _MOST_TRIED)]):
         question = _question_for(index, item)
-        answers = best_lessons(memory, index, Ranking(index, question), Filter())
+        answers = best_lessons(memory, index, SourceRanking(index, question), Filter())
         if answers and answers[0].id == item.id and (item.source != COMMIT or " — " in item.text):
             quote = f"  {clip(item.text, _QUOTE_BYTES)} (from {answers[0].origin})"
             return [f'For example, `handoff recall "{question}"` gives:', quote]

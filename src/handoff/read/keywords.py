@@ -4,26 +4,29 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from heapq import nlargest
 from itertools import pairwise
-from math import log
 from typing import NamedTuple, TypeVar
 
-from handoff.memory.index import ITEM_BITS, Index, entry_row_of, item_rows_of
+from handoff.memory.index import ITEM_BITS, Index, entry_row_of
+from handoff.read import bm25
 from handoff.text.terms import terms
 
 _ITEM_WEIGHT = 1.25
-_PAIR_SHARE = 0.7  # of two items in a row, against one alone
-_K1, _B = 1.2, 0.3  # of BM25. Items are cut to a like size, so length counts for little
-_PAIR_WEIGHT = 0.2
+_TWO_ITEMS_SHARE = 0.7  # of two items in a row, against one alone
+_B = 0.3  # items are cut to a like size, so length counts for little
+_WORD_WEIGHT = 1.0
+_ASIDE_WEIGHT = 0.5
+_PAIR_WEIGHT = 0.2  # of two words in a row
 _PREFIX_WEIGHT = 0.3
 _PREFIX_LENGTH = 4
 _MOST_TERMS = 64
+_MOST_SPACED = 16
 _CANDIDATES = 100
 # A term in more entries than this does not pick candidates, if a rarer one can.
 _COMMON = 1500
 _ENTRIES, _ITEMS = "entry_terms", "item_terms"
 _ALL = ""  # the phrase under which all the rows of a table are counted
 
-Query = dict[str, float]  # FTS5 phrases, with their weights
+Phrases = dict[str, float]  # FTS5 phrases, with their weights
 # How many rows of a table have a phrase. Those of several logs add up, which makes their scores comparable.
 Counts = Counter[tuple[str, str]]
 K = TypeVar("K")
@@ -40,18 +43,18 @@ class Score(NamedTuple):
     items: dict[int, float]
 
 
-def query_of(question: str, aside: str = "") -> Query:
+def query_of(question: str, aside: str = "") -> Phrases:
     """Return the query for a question; the words of `aside` count half. Terms never need escaping."""
     words = terms(question)[: 4 * _MOST_TERMS]
-    spaced = [word for word in words if word < "\u0e00"]
-    query = {f'"{first} {second}"': _PAIR_WEIGHT for first, second in pairwise(spaced[:16])}
+    spaced = [word for word in words if word < "\u0e00"][:_MOST_SPACED]  # in scripts that set words apart
+    query = {f'"{first} {second}"': _PAIR_WEIGHT for first, second in pairwise(spaced)}
     # The stemmer does not join "adopt" and "adoptee", or a word and its misspelling.
-    query |= {f'"{word[:_PREFIX_LENGTH]}"*': _PREFIX_WEIGHT for word in spaced[:16] if len(word) >= _PREFIX_LENGTH}
-    query |= {f'"{word}"': 0.5 for word in terms(aside)[:_MOST_TERMS] if words}
-    return query | {f'"{word}"': 1.0 for word in list(dict.fromkeys(words))[:_MOST_TERMS]}
+    query |= {f'"{word[:_PREFIX_LENGTH]}"*': _PREFIX_WEIGHT for word in spaced if len(word) >= _PREFIX_LENGTH}
+    query |= {f'"{word}"': _ASIDE_WEIGHT for word in terms(aside)[:_MOST_TERMS] if words}
+    return query | {f'"{word}"': _WORD_WEIGHT for word in list(dict.fromkeys(words))[:_MOST_TERMS]}
 
 
-def counts_in(index: Index, query: Query) -> Counts:
+def counts_in(index: Index, query: Phrases) -> Counts:
     counts = Counter({(_ENTRIES, _ALL): index.state.entries, (_ITEMS, _ALL): index.state.items})
     for phrase, weight in query.items():
         for table in (_ENTRIES, _ITEMS):
@@ -67,13 +70,13 @@ def counts_in(index: Index, query: Query) -> Counts:
 class Scorer:
     """Scores one log's entries. Terms are weighed by `overall`, which counts all the logs that are searched."""
 
-    def __init__(self, index: Index, query: Query, own: Counts, overall: Counts) -> None:
+    def __init__(self, index: Index, query: Phrases, own: Counts, overall: Counts) -> None:
         self._index, self._own, self._overall = index, own, overall
         self._query = {phrase: weight for phrase, weight in query.items() if own[_ENTRIES, phrase]}
 
     def scores(self, most: int, allowed: Collection[int] | None, favoured: Collection[int]) -> dict[int, RawScore]:
         """Return scores for the best candidates among `allowed`, and for the best among `favoured`."""
-        if 1 not in self._query.values():
+        if _WORD_WEIGHT not in self._query.values():
             return {}
         rare, common = self._by_rarity(is_narrowed=allowed is not None or bool(favoured))
         whole = _summed(self._by_phrase(_ENTRIES, rare))
@@ -81,52 +84,56 @@ class Scorer:
         rows = ",".join(map(str, candidates))
         whole = _summed([whole, *self._by_phrase(_ENTRIES, common, f"AND +rowid IN ({rows})")])
         by_phrase = list(self._by_phrase(_ITEMS, self._query, f"AND rowid >> {ITEM_BITS} IN ({rows})"))
-        pairs = self._pair_scores(by_phrase)
+        pairs = self._of_two_items(by_phrase)
         best: dict[int, float] = defaultdict(float)
         items: dict[int, dict[int, float]] = defaultdict(dict)
         for number, value in _summed(by_phrase).items():
             row, place = divmod(number, 1 << ITEM_BITS)
             items[row][place] = value
             pair = max(pairs[number], pairs[number + 1])
-            best[row] = max(best[row], _PAIR_SHARE * pair + (1 - _PAIR_SHARE) * value)
+            best[row] = max(best[row], _TWO_ITEMS_SHARE * pair + (1 - _TWO_ITEMS_SHARE) * value)
         return {row: RawScore(whole[row], best[row], items[row]) for row in candidates if whole.get(row)}
 
     def _by_rarity(self, is_narrowed: bool) -> tuple[list[str], list[str]]:
         """Return the phrases that pick the candidates, and those that only add to their scores."""
         entries = self._index.state.entries
-        rarest = min(self._own[_ENTRIES, phrase] for phrase, weight in self._query.items() if weight == 1)
+        rarest = min(self._own[_ENTRIES, phrase] for phrase, weight in self._query.items() if weight == _WORD_WEIGHT)
         bar = entries if is_narrowed and entries < 10 * _COMMON else max(_COMMON, rarest)
         rare = [phrase for phrase in self._query if self._own[_ENTRIES, phrase] <= bar]
         return rare, [phrase for phrase in self._query if phrase not in rare]
 
     def _weight(self, table: str, phrase: str) -> float:
-        """Use Lucene's idf: FTS5's own ignores a term in half the rows of a small log."""
-        matches, total = self._overall[table, phrase], self._overall[table, _ALL]
-        return self._query[phrase] * log(1 + (total - matches + 0.5) / (matches + 0.5))
+        return self._query[phrase] * bm25.rarity(self._overall[table, phrase], self._overall[table, _ALL])
 
     def _by_phrase(self, table: str, phrases: Iterable[str], only: str = "") -> Iterator[dict[int, float]]:
         """Yield each phrase's BM25 by row."""
         statement = f"SELECT rowid, bm25({table}) * ? FROM {table} WHERE {table} MATCH ? {only}"
         for phrase in phrases:
-            matches, total = self._own[table, phrase], self._own[table, _ALL]
-            built_in = log((total - matches + 0.5) / (matches + 0.5)) if 2 * matches < total else 1e-6
-            yield dict(self._index.connection.execute(statement, (-self._weight(table, phrase) / built_in, phrase)))
+            factor = self._weight(table, phrase) * bm25.strength_from_fts5(
+                self._own[table, phrase], self._own[table, _ALL]
+            )
+            yield dict(self._index.connection.execute(statement, (factor, phrase)))
 
-    def _pair_scores(self, by_phrase: list[dict[int, float]]) -> dict[int, float]:
+    def _of_two_items(self, by_phrase: list[dict[int, float]]) -> dict[int, float]:
         """Return the BM25 of each two items in a row, by the second: an answer often follows its question."""
-        lengths: dict[int, int] = {}
-        for rows in map(item_rows_of, {entry_row_of(row) for scores in by_phrase for row in scores}):
-            statement = "SELECT row, length(text) FROM items WHERE row BETWEEN ? AND ?"
-            lengths.update(self._index.connection.execute(statement, (rows[0], rows[-1])))
-        usual = 2 * sum(lengths.values()) / len(lengths) if any(lengths.values()) else 1
+        lengths = self._lengths_in({entry_row_of(row) for row in set().union(*by_phrase)})
+        usual = sum(lengths.values()) / len(lengths) if any(lengths.values()) else 1
         pairs: dict[int, float] = defaultdict(float)
         for scores, phrase in zip(by_phrase, self._query, strict=True):
             weight = self._weight(_ITEMS, phrase)
             for row in {*scores, *(row + 1 for row in scores)}:
                 times = (row in scores) + (row - 1 in scores)
-                length = lengths.get(row - 1, 0) + lengths.get(row, usual / 2)
-                pairs[row] += weight * times * (_K1 + 1) / (times + _K1 * (1 - _B + _B * length / usual))
+                length = lengths.get(row - 1, 0) + lengths.get(row, usual)
+                pairs[row] += weight * bm25.strength(times * bm25.mention(length, 2 * usual, _B))
         return pairs
+
+    def _lengths_in(self, entry_rows: set[int]) -> dict[int, int]:
+        """Return the length of each item of these entries, by its row."""
+        statement = f"""
+            SELECT i.row, length(i.text)
+            FROM entries e CROSS JOIN items i ON i.row >= e.row << {ITEM_BITS} AND i.row < (e.row + 1) << {ITEM_BITS}
+            WHERE e.row IN ({",".join(map(str, entry_rows))})"""
+        return dict(self._index.connection.execute(statement))
 
 
 def _summed(parts: Iterable[dict[int, float]]) -> dict[int, float]:
@@ -152,9 +159,8 @@ def normalized(raw: dict[K, RawScore]) -> dict[K, Score]:
     """Return each score as a share of the best."""
     top_whole = max((score.whole for score in raw.values()), default=1)
     top_item = max((score.best_item for score in raw.values()), default=1) or 1
-    return {
-        key: Score(
-            (2 - _ITEM_WEIGHT) * score.whole / top_whole + _ITEM_WEIGHT * score.best_item / top_item, score.items
-        )
-        for key, score in raw.items()
-    }
+
+    def value(score: RawScore) -> float:
+        return (2 - _ITEM_WEIGHT) * score.whole / top_whole + _ITEM_WEIGHT * score.best_item / top_item
+
+    return {key: Score(value(score), score.items) for key, score in raw.items()}

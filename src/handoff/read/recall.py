@@ -13,7 +13,7 @@ from handoff.memory.memory import Memory
 from handoff.read import keywords
 from handoff.read.filters import Filter
 from handoff.read.keywords import Score
-from handoff.read.lesson_hits import MOST_FACTS, matching_facts, matching_lessons, stale_labels
+from handoff.read.lesson_hits import MOST_FACTS, MatchingLessons, stale_labels
 from handoff.read.periods import Period, split_period
 from handoff.read.results import Hit, Results, excerpt, telling_items
 from handoff.read.semantic import choose_model
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 _VECTOR_SHARE = 0.35
 _LEAST_COSINE = 0.2  # below this, a text without any of the question's words is unrelated
 _OTHER_YEARS = 0.6
+_LONGEST_QUESTION = 4000
 
 
 class Question(NamedTuple):
@@ -35,6 +36,10 @@ class Question(NamedTuple):
     filter: Filter = Filter()
     semantic: bool | None = None
 
+    @property
+    def cleaned_text(self) -> str:
+        return clean(self.text)[:_LONGEST_QUESTION]
+
 
 class _Ranked(NamedTuple):
     entry: IndexedEntry
@@ -42,20 +47,22 @@ class _Ranked(NamedTuple):
 
 
 def recall(memory: Memory, question: Question, remark: Callable[[str], None]) -> Results:
-    text, question = clean(question.text)[:4000], question._replace(filter=question.filter.within(memory))
+    question = question._replace(filter=question.filter.within(memory))
+    text = question.cleaned_text
     model = choose_model(memory.repo, text, question.semantic, remark)
     period, words = split_period(text, memory.repo.now.date())
 
     def search(index: Index) -> Results:
         for problem in index.problems:
             remark(problem)
-        ranking = _Ranking(index, question, period)
+        ranking = _EntryRanking(index, question, period)
         scores = ranking.by_keywords(words, text)
         if model and terms(words):
             scores = ranking.blended(scores, memory, model, text)
         if period and not ranking.has_entries_in_period:
             remark("no entry is dated in the period that the question names")
-        facts = matching_facts(memory, index, question.filter, words, model)
+        lessons = MatchingLessons(memory, index, question.filter, words)
+        facts = lessons.facts(model)
         shown = {item.fact.id for item in facts}
         # An entry of nothing but facts would only repeat them.
         ranked = [
@@ -64,11 +71,11 @@ def recall(memory: Memory, question: Question, remark: Callable[[str], None]) ->
             if found.entry.kind != Kind.FACTS or not {item.id for item in found.items} <= shown
         ]
         return Results(
-            entries=[hit_for(memory, index, *found) for found in ranked[: question.most]],
+            entries=[hit_for(memory, index, found.entry, found.items) for found in ranked[: question.most]],
             facts=facts,
             mode="hybrid" if model else "keyword",
             conflict=memory.overview.conflict,
-            lessons=matching_lessons(memory, index, question.filter, words),
+            lessons=lessons.tried_and_decided(),
         )
 
     results = memory.read_index(search)
@@ -84,11 +91,14 @@ def hit_for(memory: Memory, index: Index, entry: IndexedEntry, items: list[Item]
 def entries_admitted(index: Index, wanted: Filter) -> dict[int, str | None]:
     """Return the date of each entry that a filter lets through, by its row."""
     statement = f"SELECT row, date, agent, author, branch, author_key FROM entries WHERE {index.shows_entry}"
-    rows = index.connection.execute(statement)
-    return {row: day for row, day, *byline, key in rows if not wanted or wanted.admits(day, Byline(*byline), key)}
+    admitted = {}
+    for row, day, agent, author, branch, author_key in index.connection.execute(statement):
+        if not wanted or wanted.admits(day, Byline(agent, author, branch), author_key):
+            admitted[row] = day
+    return admitted
 
 
-class _Ranking:
+class _EntryRanking:
     def __init__(self, index: Index, question: Question, period: Period | None) -> None:
         self._index = index
         self._most = question.most + MOST_FACTS

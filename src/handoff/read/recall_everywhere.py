@@ -2,88 +2,112 @@
 
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from handoff.facts.status import Checked
 from handoff.memory.all_repositories import in_each_repository
-from handoff.memory.index import Index
+from handoff.memory.index import Index, IndexedEntry
 from handoff.memory.lesson import Lesson
 from handoff.memory.memory import Memory
 from handoff.read import keywords
 from handoff.read.filters import Filter
-from handoff.read.keywords import Counts, Query, RawScore
-from handoff.read.lesson_hits import MOST_FACTS, matching_facts, matching_lessons
+from handoff.read.keywords import Counts, Phrases, RawScore
+from handoff.read.lesson_hits import MOST_FACTS, MatchingLessons
 from handoff.read.periods import split_period
 from handoff.read.recall import Question, entries_admitted, hit_for
 from handoff.read.results import MOST_LESSONS, Hit, Results, telling_items
 from handoff.repo import clock
-from handoff.text.strings import clean
 
 
-class _Source(NamedTuple):
+class _Repository(NamedTuple):
     memory: Memory
     filter: Filter
     counts: Counts
 
+    @property
+    def root(self) -> str:
+        return str(self.memory.repo.root)
 
-class _Answer(NamedTuple):
-    """One repository's best."""
 
-    hits: dict[Hit, RawScore]
-    facts: list[Checked]
-    lessons: list[Lesson]
+class _Candidate(NamedTuple):
+    repository: _Repository
+    entry: IndexedEntry
+    score: RawScore
 
 
 def recall(question: Question, remark: Callable[[str], None]) -> Results:
-    """Return the best entries of all repositories. A date in the question is taken as a filter."""
-    text = clean(question.text)[:4000]
-    period, rest = split_period(text, clock.now().date())
+    """Return the best entries of all repositories, and their lessons. A date in the question is taken as a filter."""
+    period, rest = split_period(question.cleaned_text, clock.now().date())
     span = Filter(period.first.isoformat(), period.last.isoformat()) if period and not period.any_year else Filter()
-    words = rest if span else text
+    words = rest if span else question.cleaned_text
     query = keywords.query_of(words)
 
-    def count(memory: Memory) -> _Source:
+    def count(memory: Memory) -> _Repository:
         counts = memory.read_index(lambda index: keywords.counts_in(index, query))
-        return _Source(memory, question.filter.within(memory), counts)
+        return _Repository(memory, question.filter.within(memory), counts)
 
-    sources = in_each_repository(count, remark)
-    overall: Counts = sum((source.counts for source in sources), Counter())
-    return _best([_answer(source, words, query, overall, span, question.most) for source in sources], question.most)
+    repositories = in_each_repository(count, remark)
+    overall: Counts = sum((repository.counts for repository in repositories), Counter())
+    candidates = []
+    for repository in repositories:
+        candidates += _candidates(repository, query, overall, span, question.most)
+    hits = _best_hits(candidates, question.most)
+    by_root = {repository.root: repository for repository in repositories}
+    answering = [by_root[root] for root in dict.fromkeys(hit.repo for hit in hits) if root]
+    facts, lessons = _lessons_of(answering, words)
+    return Results(hits, facts, "keyword", lessons=lessons)
 
 
-def _answer(source: _Source, words: str, query: Query, overall: Counts, span: Filter, most: int) -> _Answer:
-    memory, root = source.memory, str(source.memory.repo.root)
+def _candidates(repository: _Repository, query: Phrases, overall: Counts, span: Filter, most: int) -> list[_Candidate]:
+    """Return one repository's best entries."""
 
-    def read(index: Index) -> _Answer:
+    def read(index: Index) -> list[_Candidate]:
         allowed = None
-        if span or source.filter:
-            allowed = entries_admitted(index, span).keys() & entries_admitted(index, source.filter).keys()
-        raw = keywords.Scorer(index, query, source.counts, overall).scores(most, allowed, ())
+        if span or repository.filter:
+            allowed = entries_admitted(index, span).keys() & entries_admitted(index, repository.filter).keys()
+        raw = keywords.Scorer(index, query, repository.counts, overall).scores(most, allowed, favoured=())
         if span and not query:  # a question of nothing but a date is answered by that time's entries
             raw = dict.fromkeys(allowed or (), RawScore(1, 1, {}))
         scores = keywords.normalized(raw)
-        hits = {}
-        for entry in sorted(index.entries(raw), key=lambda entry: (-scores[entry.row].value, -entry.age))[:most]:
-            items = telling_items(index.items_in(entry.row), raw[entry.row].items)
-            hits[hit_for(memory, index, entry, items)._replace(repo=root)] = raw[entry.row]
-        facts = matching_facts(memory, index, source.filter, words, None)
-        lessons = matching_lessons(memory, index, source.filter, words)
-        return _Answer(
-            hits, [item._replace(repo=root) for item in facts], [lesson._replace(repo=root) for lesson in lessons]
-        )
+        best = sorted(index.entries(raw), key=lambda entry: (-scores[entry.row].value, -entry.age))[:most]
+        return [_Candidate(repository, entry, raw[entry.row]) for entry in best]
 
-    return memory.read_index(read)
+    return repository.memory.read_index(read)
 
 
-def _best(answers: list[_Answer], most: int) -> Results:
-    scores = keywords.normalized({hit: raw for answer in answers for hit, raw in answer.hits.items()})
-    # Clones of one repository have the same entries.
+def _best_hits(candidates: list[_Candidate], most: int) -> list[Hit]:
+    scores = keywords.normalized({place: candidate.score for place, candidate in enumerate(candidates)})
     hits: dict[str, Hit] = {}
-    for hit in sorted(scores, key=lambda hit: -scores[hit].value):
-        hits.setdefault(hit.id, hit._replace(score=round(scores[hit].value / 2, 4)))
-    best = list(hits.values())[:most]
-    roots = [hit.repo for hit in best]
-    facts = {item.fact.id: item for answer in answers for item in answer.facts if item.repo in roots}
-    lessons = {lesson.id: lesson for answer in answers for lesson in answer.lessons if lesson.repo in roots}
-    ranked = sorted(lessons.values(), key=lambda lesson: roots.index(lesson.repo))
-    return Results(best, list(facts.values())[:MOST_FACTS], "keyword", lessons=ranked[:MOST_LESSONS])
+    for place in sorted(scores, key=lambda place: -scores[place].value):
+        candidate = candidates[place]
+        # Clones of one repository have the same entries.
+        if len(hits) < most and candidate.entry.id not in hits:
+            hits[candidate.entry.id] = _hit(candidate)._replace(score=round(scores[place].value / 2, 4))
+    return list(hits.values())
+
+
+def _hit(candidate: _Candidate) -> Hit:
+    repository, entry, score = candidate
+
+    def read(index: Index) -> Hit:
+        return hit_for(repository.memory, index, entry, telling_items(index.items_in(entry.row), score.items))
+
+    return repository.memory.read_index(read)._replace(repo=repository.root)
+
+
+def _lessons_of(repositories: list[_Repository], words: str) -> tuple[list[Checked], list[Lesson]]:
+    """Return the facts and the other lessons that match in these repositories, each once, the first one's first."""
+    facts: dict[str, Checked] = {}
+    lessons: dict[str, Lesson] = {}
+
+    def add(repository: _Repository, index: Index) -> None:
+        matching = MatchingLessons(repository.memory, index, repository.filter, words)
+        for item in matching.facts():
+            facts.setdefault(item.fact.id, item._replace(repo=repository.root))
+        for lesson in matching.tried_and_decided():
+            lessons.setdefault(lesson.id, lesson._replace(repo=repository.root))
+
+    for repository in repositories:
+        repository.memory.read_index(partial(add, repository))
+    return list(facts.values())[:MOST_FACTS], list(lessons.values())[:MOST_LESSONS]

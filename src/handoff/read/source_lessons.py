@@ -2,17 +2,16 @@
 
 from collections.abc import Callable
 
-from handoff.formats.entry import Byline
 from handoff.formats.item import BRANCH, COMMIT
 from handoff.memory.index import CHANGED_PATH, SourceIndex, entry_row_of
 from handoff.memory.lesson import Lesson, as_lesson
 from handoff.memory.memory import Memory
 from handoff.memory.renames import names_of_file
-from handoff.memory.source_indexing import has_older_commits, with_commits
 from handoff.memory.sources import older_commits
+from handoff.memory.sources.older_commits import has_older_commits, with_commits
 from handoff.read.file_lessons import lessons_for_file
 from handoff.read.filters import Filter
-from handoff.read.source_ranking import Ranking
+from handoff.read.source_ranking import SourceRanking
 
 _ENOUGH_OF_A_FILE = 10  # commits, to spare git a walk through the whole history
 _RUNNER_UP = 0.5  # of the best score
@@ -26,13 +25,13 @@ def answering_lessons(
         remark(problem)
     if not index.size and not has_older_commits(index):
         return []
-    ranking = Ranking(index, words)
+    ranking = SourceRanking(index, words)
     older = older_commits.with_words(memory.repo.git, ranking.starts()) if has_older_commits(index) else []
     with with_commits(memory, index, older):
         return best_lessons(memory, index, ranking, wanted)
 
 
-def best_lessons(memory: Memory, index: SourceIndex, ranking: Ranking, wanted: Filter) -> list[Lesson]:
+def best_lessons(memory: Memory, index: SourceIndex, ranking: SourceRanking, wanted: Filter) -> list[Lesson]:
     """Return the answers among the lessons that the index has."""
     matches = ranking.matches(lambda row: not wanted or _is_admitted(index, wanted, row))
     best = [item for item, score in matches if score >= _RUNNER_UP * matches[0].score]
@@ -43,7 +42,7 @@ def _is_admitted(index: SourceIndex, wanted: Filter, row: int) -> bool:
     (entry,) = index.entries([entry_row_of(row)])
     if entry.source == BRANCH and entry.path.startswith(f"{wanted.branch}:"):  # by the name that a hint gives it
         wanted = wanted._replace(branch=None)
-    return wanted.admits(entry.date, Byline(entry.agent, entry.author, entry.branch), entry.author_key)
+    return wanted.admits_indexed(entry)
 
 
 def lessons_behind(memory: Memory, index: SourceIndex, path: str, blamed: list[str]) -> list[Lesson]:

@@ -1,17 +1,18 @@
 """Ranks the lessons from beside the log for a question: BM25, in which a heading or a subject counts most.
 
 A hint asks whether a lesson bears on a text at all. Here hundreds may have the same two words, so it also matters
-where and how often a lesson has them, and how much else it says.
+where and how often a lesson has them, and how much else it says. Mentions are counted here and not by FTS5, which goes
+by the length of all columns together, so that a long record would lose the weight of its heading.
 """
 
 import re
 from collections import defaultdict
 from collections.abc import Callable
 from itertools import islice, pairwise
-from math import log
 
 from handoff.formats.item import COMMIT, Item
 from handoff.memory.index import SourceIndex
+from handoff.read import bm25
 from handoff.read.match import Match
 from handoff.text.questions import Word, Wording, words_of_question
 from handoff.text.telling import root_of, stems_of
@@ -19,13 +20,15 @@ from handoff.text.telling import root_of, stems_of
 _CANDIDATES = 150
 # By the columns of the index: what one mention counts, and the length, in terms, from which it counts less.
 _COLUMNS = {"text": (1.0, 60), "cue": (2.0, 6), "context": (0.4, 8), "rest": (0.6, 150)}
-_K1, _B = 1.2, 0.5
+_B = 0.5
+_FEWEST_LESSONS = 20  # among fewer, no word would count as rare
+_IN_CUE = 1.6  # what a word there counts when the candidates are picked
 _ADJACENT = 0.3  # for two words that stand together in both, of the lighter one's weight
 _WRITTEN_AS_A_LESSON = 1.3  # someone wrote it to answer such a question, and many commits only carry it out
 _LEAST_SHARE = 0.15  # of the question's weight
 
 
-class Ranking:
+class SourceRanking:
     def __init__(self, index: SourceIndex, question: str) -> None:
         self._words = words_of_question(question)
         self._index = index
@@ -35,7 +38,7 @@ class Ranking:
         """A word that no lesson has is as rare as its commonest spelling."""
         spellings = (wording for wording in word.wordings if wording.credit == 1 and not wording.is_acronym)
         lessons = max(len(self._rows_with(wording)) for wording in spellings)
-        return log(1 + (max(self._index.size, 20) - lessons + 0.5) / (max(lessons, 1) + 0.5))
+        return bm25.rarity(max(lessons, 1), max(self._index.size, _FEWEST_LESSONS))
 
     def _rows_with(self, wording: Wording, column: str = "") -> list[int]:
         return self._index.rows_with_phrase(wording.phrase, wording.is_start, column)
@@ -49,8 +52,9 @@ class Ranking:
         """Return the lessons that may answer, best first, among the rows that it `admits`."""
         items = self._index.items_at(self._likeliest_rows(admits))
         columns = self._index.terms_at(item.row for item in items)
-        asked = {term for word in self._words for wording in word.wordings for term in wording.phrase.split()}
-        stems = stems_of(asked | {term for row in columns.values() for text in row.values() for term in text.split()})
+        texts = [wording.phrase for word in self._words for wording in word.wordings]
+        texts += (text for own in columns.values() for text in own.values())
+        stems = stems_of(set(" ".join(texts).split()))
         matches = [Match(item, self._score(item, _Text(item, columns[item.row], stems))) for item in items]
         return sorted((match for match in matches if match.score), key=lambda match: (-match.score, -match.item.age))
 
@@ -60,7 +64,7 @@ class Ranking:
             credits: dict[int, float] = {}
             for wording in sorted(word.wordings, key=lambda wording: wording.credit):
                 credits |= dict.fromkeys(self._rows_with(wording), wording.credit)
-            credits |= dict.fromkeys(self._rows_with(word.wordings[0], "cue"), 1.6)
+            credits |= dict.fromkeys(self._rows_with(word.wordings[0], "cue"), _IN_CUE)
             for row, credit in credits.items():
                 shared[row] += weight * credit
         return list(islice(filter(admits, sorted(shared, key=lambda row: (-shared[row], -row))), _CANDIDATES))
@@ -83,20 +87,19 @@ def _has_enough(found: list[tuple[float, float]]) -> bool:
 
 
 class _Text:
-    """One lesson's stems, by column."""
+    """One lesson's stems, by column. Each has its own space on either side, so that `str.count` finds repeats."""
 
     def __init__(self, item: Item, columns: dict[str, str], stems: dict[str, str]) -> None:
         self._item, self._stems = item, stems
         self._columns = []
         for name, (weight, usual) in _COLUMNS.items():
             own = [stems[term] for term in columns[name].split()]
-            self._columns.append((f" {'  '.join(own)} ", weight / (1 - _B + _B * len(own) / usual)))
+            self._columns.append((f" {'  '.join(own)} ", weight * bm25.mention(len(own), usual, _B)))
 
     def strength_of(self, wording: Wording) -> float:
-        """Return about 1 for one plain mention, and at most a little over 2."""
         stems = "  ".join(self._stems[term] for term in wording.phrase.split())
         sought = f" {wording.phrase}" if wording.is_start else f" {stems} "
         mentions = sum(text.count(sought) * weight for text, weight in self._columns)
         if mentions and wording.is_acronym and not re.search(rf"\b{wording.phrase.upper()}s?\b", self._item.text):
             return 0
-        return wording.credit * mentions * (_K1 + 1) / (mentions + _K1)
+        return wording.credit * bm25.strength(mentions)

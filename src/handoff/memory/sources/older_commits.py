@@ -1,9 +1,13 @@
 """The commits that are too old for the index. Git searches them when a command asks, so none is out of reach."""
 
 import re
+from contextlib import AbstractContextManager, nullcontext
 
 from handoff import progress
 from handoff.formats.freeform.commit_message import is_more_than_a_subject
+from handoff.formats.item import COMMIT
+from handoff.memory.index import SourceIndex
+from handoff.memory.memory import Memory
 from handoff.memory.sources.commits import INDEXED_COMMITS, lesson_id
 from handoff.memory.sources.source import ask
 from handoff.repo.git import OR_MISSING, Git, literal
@@ -15,6 +19,21 @@ _FEWEST_WORDS, _MOST_WORDS = 3, 8
 _SHORTEST = 3  # bytes
 _IN_SUBJECT = 1.6
 _EACH_COMMIT = ("log", "--no-merges", "--no-notes", "-z")
+
+
+def has_older_commits(index: SourceIndex) -> bool:
+    """Return whether the history may go on beyond the commits that the index has."""
+    (known,) = index.connection.execute("SELECT count(*) FROM entries WHERE source = ?", (COMMIT,)).fetchone()
+    return bool(known >= INDEXED_COMMITS)
+
+
+def with_commits(memory: Memory, index: SourceIndex, hashes: list[str]) -> AbstractContextManager[None]:
+    """Lend the index the first of these commits that it lacks. It keeps none, so no later answer depends on this."""
+    if not hashes:
+        return nullcontext()
+    from handoff.memory.source_indexing import lent_commits  # slow to load, and only a long history needs it
+
+    return lent_commits(index.connection, memory, hashes)
 
 
 def with_words(git: Git, weights: dict[str, float]) -> list[str]:
@@ -29,10 +48,18 @@ def with_words(git: Git, weights: dict[str, float]) -> list[str]:
     for record in re.finditer(rb"(\w+)\n([^\n\0]*)\n([^\0]*)", output):
         subject, body = (text.decode(errors="replace") for text in record.group(2, 3))
         if body.strip() or is_more_than_a_subject(subject):
-            subject, body = subject.casefold(), body.casefold()
-            shared = (weight * (_IN_SUBJECT if word in subject else word in body) for word, weight in weights.items())
-            scores[record[1].decode()] = sum(shared)
+            scores[record[1].decode()] = _shared_weight(subject.casefold(), body.casefold(), weights)
     return sorted(scores, key=lambda name: -scores[name])
+
+
+def _shared_weight(subject: str, body: str, weights: dict[str, float]) -> float:
+    shared = 0.0
+    for word, weight in weights.items():
+        if word in subject:
+            shared += _IN_SUBJECT * weight
+        elif word in body:
+            shared += weight
+    return shared
 
 
 def _rarer(weights: dict[str, float]) -> list[str]:

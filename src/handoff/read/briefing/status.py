@@ -119,7 +119,7 @@ def _facts_at_hand(memory: Memory, facts: list[Checked], lessons: Lessons) -> li
         item.fact.id
         for item in facts
         if item.fact.pinned
-        or not bearing.isdisjoint((item.fact.id, *item.fact.aliases))
+        or not bearing.isdisjoint(item.fact.ids)
         or any(found.place.path in changing for found in item.findings)
     ]
 

@@ -9,7 +9,7 @@ from itertools import islice
 from handoff.errors import HandoffError
 from handoff.formats.conflicts import conflict_warning
 from handoff.formats.entry import FORMAT
-from handoff.formats.metadata import Kind, Metadata, parse_comment
+from handoff.formats.metadata import Kind
 from handoff.formats.worklog import our_heads
 from handoff.memory.lost_packages import lost_package_problems
 from handoff.memory.memory import Memory
@@ -130,7 +130,7 @@ def _times_at(memory: Memory, tip: str) -> Iterator[float]:
     for name in names:
         with suppress(HandoffError):  # that is the other branch's to mend
             data = files.decode(git.file_at(tip, name) or b"", name, memory.repo.config.encoding).data
-            sessions = (head for head in our_heads(data) if Metadata(parse_comment(head.hidden)).kind != Kind.FACTS)
+            sessions = (head for head in our_heads(data) if head.metadata.kind != Kind.FACTS)
             yield from (timestamp_of(head.date) for head in islice(sessions, 1))
 
 
