@@ -1,23 +1,14 @@
 """What a session should know before it trusts the handoff."""
 
-import posixpath
-from collections.abc import Iterator
-from contextlib import suppress
 from datetime import datetime
-from itertools import islice
 
-from handoff.errors import HandoffError
 from handoff.formats.conflicts import conflict_warning
 from handoff.formats.entry import FORMAT
-from handoff.formats.metadata import Kind
-from handoff.formats.worklog import our_heads
 from handoff.memory.lost_packages import lost_package_problems
 from handoff.memory.memory import Memory
-from handoff.repo import files
 from handoff.repo.branches import Branch
-from handoff.repo.git import OR_MISSING, PLAIN_DIFF, is_hash, literal
+from handoff.repo.git import OR_MISSING, is_hash, literal
 from handoff.repo.main_branch import main_branch
-from handoff.repo.memo import Memo
 from handoff.sessions import registry
 from handoff.sessions.history.unrecorded import Unrecorded
 from handoff.sessions.history.wording import commit_line, in_brief
@@ -30,8 +21,6 @@ from handoff.text.strings import clip, count, listing
 OLD_DAYS = 14
 _OLD_COMMITS = 30
 _MOST_PARENTS = 200
-_MOST_PENDING_READ = 5
-_NEWEST_ENTRIES = Memo("newest-entries", dict[str, float])
 
 
 def warnings_for(memory: Memory, session: Session | None, unrecorded: Unrecorded, branches: list[Branch]) -> list[str]:
@@ -101,37 +90,13 @@ def _upstream(memory: Memory) -> list[str]:
 def _other_branches(memory: Memory, branches: list[Branch]) -> list[str]:
     if not branches or not memory.layout.is_tracked:
         return []
+    from handoff.memory.branch_times import newest_sessions  # not loaded where no branch is unmerged
+
     dates = [memory.handoff.meta.get("updated"), *(entry.date for entry in memory.overview.recent)]
-    newest_here, newest_at = max(map(timestamp_of, dates)), _newest_entries(memory, branches)
+    newest_here, newest_at = max(map(timestamp_of, dates)), newest_sessions(memory, branches)
     names = [markdown.code(displayed(branch.name, 80)) for branch in branches if newest_at[branch.tip] > newest_here]
     where = "another branch" if len(names) == 1 else "other branches"
     return [f"Newer entries are on {where}: {listing(names, 4)}."] if names else []
-
-
-def _newest_entries(memory: Memory, branches: list[Branch]) -> dict[str, float]:
-    """Return, by each branch's tip, the time of its newest session. Only a tip that is new is read."""
-    repo, memo = memory.repo, _NEWEST_ENTRIES.of(memory.package)
-    key = repo.git.status.head if repo.config.pull_requests else ""
-    known = memo.peek(repo, key) or {}
-    tips = {branch.tip for branch in branches}
-    if not tips <= known.keys():
-        known = {tip: known[tip] if tip in known else max(_times_at(memory, tip), default=0.0) for tip in tips}
-        memo.put(repo, key, known)
-    return known
-
-
-def _times_at(memory: Memory, tip: str) -> Iterator[float]:
-    """Yield the time of the topmost session in a commit's log, and in the newest pending files that it adds."""
-    git, names = memory.repo.git, [memory.layout.log.git_name]
-    if memory.repo.config.pull_requests:
-        options = ("--name-only", "-z", "--diff-filter=A", *PLAIN_DIFF)
-        added = git.run("diff", *options, "HEAD", tip, "--", *literal([memory.layout.pending.git_name])).fields
-        names += [name for name in added if posixpath.basename(name)[:1].isdigit()][-_MOST_PENDING_READ:]
-    for name in names:
-        with suppress(HandoffError):  # that is the other branch's to mend
-            data = files.decode(git.file_at(tip, name) or b"", name, memory.repo.config.encoding).data
-            sessions = (head for head in our_heads(data) if head.metadata.kind != Kind.FACTS)
-            yield from (timestamp_of(head.date) for head in islice(sessions, 1))
 
 
 def _age(memory: Memory) -> list[str]:
