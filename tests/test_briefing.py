@@ -1,6 +1,7 @@
 """What the briefing carries beyond the last session, and the reminders that catch a session's end."""
 
 import pytest
+from markdown_it import MarkdownIt
 from replay import Replay
 
 BLOCKERS = "\n## Blockers\n\n- Waiting for the bank's sandbox key.\n"
@@ -255,3 +256,9 @@ def test_only_a_session_on_another_branch_is_a_newer_entry(bare, mode):
     assert bare.json("status", at="2026-03-03T09:00:00Z")["warnings"] == [
         "Newer entries are on another branch: `session`."
     ]
+
+
+@pytest.mark.parametrize(("fence", "info"), [("```", "Python3"), ("~~~", ""), ("````", "md\n```sh")])
+def test_a_code_block_that_is_cut_off_is_closed(repo, fence, info):
+    repo.write("HANDOFF.md", f"# Notes\n\n{fence}{info}\n" + "print(1)\n" * 3000 + f"{fence}\n")
+    assert "<h2>Before you finish</h2>" in MarkdownIt().render(repo.run("start").out)

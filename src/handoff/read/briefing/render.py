@@ -19,22 +19,19 @@ from handoff.sessions.asking import ASK_FOR_LESSONS
 from handoff.text import markdown
 from handoff.text.strings import clip, count, one_line, size
 
-HOW_TO_END = (
-    """\
+_RECORD = """\
 ## Before you finish
 Record the session: `{end} "Title" --done "..." --state "..." --next "..." --close N`. `--state` replaces the \
-state; N is a finished task's number. Markdown on stdin works too; its Next section is the new list, so repeat \
-the tasks that stay open.
-"""
-    + ASK_FOR_LESSONS
+state; N is a finished task's number."""
+_BY_MARKDOWN = "Markdown on stdin works too; its Next section is the new list, so repeat the tasks that stay open."
+_BY_OPTIONS = "Repeat an option for each bullet; a here-document or a pipe needs the user's approval."
+_LESSONS_AND_PAST = (
+    ASK_FOR_LESSONS
     + """ To take back a wrong one, end yours with `Replaces: ID`.
 For the past, run `handoff recall "question"` or `handoff search REGEX`; do not read {worklog} whole."""
 )
-HOW_TO_END_WITH_OPTIONS = HOW_TO_END.replace(
-    "Markdown on stdin works too; its Next section is the new list, so repeat \
-the tasks that stay open.",
-    "Repeat an option for each bullet; a here-document or a pipe needs the user's approval.",
-)
+HOW_TO_END = f"{_RECORD} {_BY_MARKDOWN}\n{_LESSONS_AND_PAST}"
+HOW_TO_END_WITH_OPTIONS = f"{_RECORD} {_BY_OPTIONS}\n{_LESSONS_AND_PAST}"
 _ABOUT_FACTS = 'To keep a fact, `handoff confirm ID`; to correct one, `handoff remember "..." --replaces ID`.'
 _PACKAGES = """\
 ## Packages
@@ -43,7 +40,8 @@ Each has its own tasks, State and log. Before work in one, run `handoff start --
 
 _NAMED_FOR_REVIEW = 3
 _MOST_OWN_SECTIONS = 5
-_POINTER_BYTES = 110
+_POINTER_BYTES = 110  # with room for a closing fence
+_FENCE_BYTES = 12
 _PERSONAL_BYTES = 1000
 _OTHER_FACTS_BYTES = 1000
 _TASK_BYTES = 1200
@@ -62,6 +60,11 @@ class Chapter(NamedTuple):
         return size(self.heading) + sum(size(item) + 1 for item in self.items) + 2
 
 
+class _Fitted(NamedTuple):
+    text: str
+    places: Sequence[int]  # of the chapter's items that are in it
+
+
 class Briefing(NamedTuple):
     text: str
     tasks_shown: list[str]  # by their numbers; one that was left out is empty
@@ -73,26 +76,34 @@ class Briefing(NamedTuple):
 
 
 def render_briefing(status: Status, how_to_end: str = "") -> Briefing:
-    config, handoff = status.config, status.handoff
-    opening = _opening(status)
+    budget = status.config.briefing_bytes
+    opening, closing = _opening(status), _closing(status, how_to_end)
+    room = budget - size(opening) - size(closing) - 4
+    tasks = _tasks(status)
+    chapters = _chapters(status, tasks, room)
+    fitted = [_fit(chapter, share) for chapter, share in zip(chapters, _shares(chapters, room), strict=True)]
+    places = set(fitted[chapters.index(tasks)].places if tasks in chapters else tasks.ranking)
+    shown = [task if place in places else "" for place, task in enumerate(status.handoff.tasks)]
+    text = "\n\n".join([opening, *(chapter.text for chapter in fitted), closing]).rstrip()
+    return Briefing(clip(text, budget - 1) + "\n", shown, status)
+
+
+def _closing(status: Status, how_to_end: str) -> str:
     closing = how_to_end.replace("{end}", status.end_command).replace("{worklog}", status.layout.log.name)
-    if how_to_end in (HOW_TO_END, HOW_TO_END_WITH_OPTIONS) and status.facts:
-        closing += f"\n{_ABOUT_FACTS}"
-    room = config.briefing_bytes - size(opening) - size(closing) - 4
-    next_part = _tasks(status)
-    warnings = Chapter(
-        "## Warnings", list(map(markdown.bullet, status.warnings)), unit="warning", more="`handoff status`", weight=5
-    )
-    written = _hand_written(status) if status.hand_written else _from_handoff(status, next_part)
+    is_for_a_shell = how_to_end in (HOW_TO_END, HOW_TO_END_WITH_OPTIONS)
+    return f"{closing}\n{_ABOUT_FACTS}" if is_for_a_shell and status.facts else closing
+
+
+def _chapters(status: Status, tasks: Chapter, room: int) -> list[Chapter]:
+    """Return those that have anything to say, in order."""
+    bullets = list(map(markdown.bullet, status.warnings))
+    warnings = Chapter("## Warnings", bullets, unit="warning", more="`handoff status`", weight=5)
+    written = _hand_written(status) if status.hand_written else _from_handoff(status, tasks)
     chapters = [chapter for chapter in (warnings, *written, *_from_the_past(status)) if chapter.items]
     # A hand-written file lists its own tasks; they are repeated only if it has to be cut.
-    if status.hand_written and handoff.tasks and sum(chapter.size for chapter in chapters) > room:
-        chapters.insert(bool(status.warnings), next_part)
-    fitted = [_fit(chapter, share) for chapter, share in zip(chapters, _shares(chapters, room), strict=True)]
-    places = set(fitted[chapters.index(next_part)][1] if next_part in chapters else next_part.ranking)
-    shown = [task if place in places else "" for place, task in enumerate(handoff.tasks)]
-    text = "\n\n".join([opening, *(text for text, _ in fitted), closing]).rstrip()
-    return Briefing(clip(text, config.briefing_bytes - 1) + "\n", shown, status)
+    if status.hand_written and tasks.items and sum(chapter.size for chapter in chapters) > room:
+        chapters.insert(1 if warnings.items else 0, tasks)
+    return chapters
 
 
 def _tasks(status: Status) -> Chapter:
@@ -114,38 +125,35 @@ def _from_handoff(status: Status, tasks: Chapter) -> list[Chapter]:
     def chapter(heading: str, text: str, weight: int) -> Chapter:
         return Chapter(heading, _lines(text), unit="line", more=name, weight=weight)
 
+    def own_chapter(heading: str, text: str) -> Chapter:
+        body = text.partition("\n")[2].strip("\n")
+        return chapter(clip(f"## {heading.lstrip('# ')}", 100), body, weight=2)
+
     own = [section for section in handoff.own if section.heading][:_MOST_OWN_SECTIONS]
     rest = [section.text for section in handoff.own if section not in own] + handoff.other
+    last = handoff.last.replace("**\n\n- ", "**\n- ", 1)  # no blank line below its title
     return [
-        chapter(f"## {GOAL}", handoff.goal, 4),
+        chapter(f"## {GOAL}", handoff.goal, weight=4),
         tasks,
-        chapter(f"## {STATE}", handoff.state, 4),
-        *(
-            chapter(clip(f"## {text.heading.lstrip('# ')}", 100), text.text.partition("\n")[2].strip("\n"), 2)
-            for text in own
-        ),
-        chapter(f"## Also in {name}", "\n\n".join(rest), 1),
-        chapter(
-            f"## {LAST}", "\n".join(_with_lesson_ids(_lines(handoff.last.replace("**\n\n- ", "**\n- ", 1)), status)), 3
-        ),
+        chapter(f"## {STATE}", handoff.state, weight=4),
+        *(own_chapter(section.heading, section.text) for section in own),
+        chapter(f"## Also in {name}", "\n\n".join(rest), weight=1),
+        chapter(f"## {LAST}", _with_lesson_ids(last, status), weight=3),
     ]
 
 
 def _from_the_past(status: Status) -> list[Chapter]:
-    newer = _with_lesson_ids(_lines("\n\n".join(map(_entry_text, status.newer))), status)
-    live = _fact_lines(status)
+    newer = _lines(_with_lesson_ids("\n\n".join(map(_entry_text, status.newer)), status))
+    stale, live = _review_lines(status.facts), _fact_lines(status)
+    packages = list(map(package_line, status.packages))
     return [
         Chapter("## About this user", _personal_lines(status.personal), unit="fact", more="`handoff facts`", weight=5),
         Chapter("## Newer in the log", newer, unit="line", more="`handoff log`", weight=2),
         Chapter("## Unrecorded talk", status.talk, unit="turn", more="`handoff status --json`", weight=3),
         Chapter("## Tried and decided", lesson_lines(status), unit="lesson", more="`handoff recall`", weight=4),
-        Chapter(
-            "## Facts that need review", _review_lines(status.facts), unit="line", more="`handoff facts`", weight=2
-        ),
+        Chapter("## Facts that need review", stale, unit="line", more="`handoff facts`", weight=2),
         Chapter(f"## {KEEP}", live, unit="fact", more="`handoff facts`", weight=2),
-        Chapter(
-            _PACKAGES, list(map(package_line, status.packages)), "package", more="`handoff status --json`", weight=1
-        ),
+        Chapter(_PACKAGES, packages, unit="package", more="`handoff status --json`", weight=1),
     ]
 
 
@@ -166,18 +174,18 @@ def _fact_lines(status: Status) -> list[str]:
     return lines + _within([_fact_line(item) for item in live if item.fact.id not in at_hand], _OTHER_FACTS_BYTES)
 
 
-def _with_lesson_ids(lines: list[str], status: Status) -> list[str]:
-    """Return the lines of a session with an id on each lesson, and without those that have been retired since."""
+def _with_lesson_ids(text: str, status: Status) -> str:
+    """Return the text of a session with an id on each lesson, and without those that have been retired since."""
     lessons, kept = status.lessons, []
     if not lessons.ids and not lessons.retired:
-        return lines
-    for bullet in re.split(r"\n(?! )", "\n".join(lines)):
+        return text
+    for bullet in re.split(r"\n(?! )", text):
         key = _key_of_bullet(bullet)
         if key in lessons.ids and bullet.startswith("- "):
             kept.append(f"{bullet} [{lessons.ids[key]}]")
         elif key not in lessons.retired:
             kept.append(bullet)
-    return _lines("\n".join(kept))
+    return "\n".join(kept)
 
 
 def _key_of_bullet(text: str) -> str:
@@ -185,7 +193,7 @@ def _key_of_bullet(text: str) -> str:
 
 
 def _opening(status: Status) -> str:
-    lines = ["# Handoff briefing", provenance(status)]
+    lines = ["# Handoff briefing", _provenance(status)]
     if package := status.layout.package:
         option = f"--in {shlex.quote(package)}"
         lines.append(f"This is the memory of `{package}`. Run commands there, or from the root with `{option}`.")
@@ -194,7 +202,7 @@ def _opening(status: Status) -> str:
     return "\n".join(lines)
 
 
-def provenance(status: Status) -> str:
+def _provenance(status: Status) -> str:
     meta = {key: clip(one_line(value), 80) for key, value in status.handoff.meta.items()}
     if not (meta.get("updated") or status.hand_written or status.entries):
         return "No session has been recorded here yet."
@@ -248,34 +256,39 @@ def _review_lines(facts: list[Checked]) -> list[str]:
     return lines
 
 
-def _shares(parts: list[Chapter], room: int) -> list[int]:
-    """Share the room out by weight. What a part does not need goes to the others."""
-    shares = [0] * len(parts)
-    weight = sum(part.weight for part in parts)
-    sizes = [part.size for part in parts]
-    for index in sorted(range(len(parts)), key=lambda index: sizes[index] / parts[index].weight):
-        shares[index] = min(sizes[index], room * parts[index].weight // weight)
-        room -= shares[index]
-        weight -= parts[index].weight
+def _shares(chapters: list[Chapter], room: int) -> list[int]:
+    """Share the room out by weight. What a chapter does not need goes to the others."""
+    shares = [0] * len(chapters)
+    weight = sum(chapter.weight for chapter in chapters)
+    for place, chapter in sorted(enumerate(chapters), key=lambda pair: pair[1].size / pair[1].weight):
+        shares[place] = min(chapter.size, room * chapter.weight // weight)
+        room -= shares[place]
+        weight -= chapter.weight
     return shares
 
 
-def _fit(part: Chapter, share: int) -> tuple[str, list[int]]:
-    """Return the part's text, and the places of the items that are in it."""
-    if part.size <= share:
-        return "\n".join([part.heading, *part.items]), list(range(len(part.items)))
-    room = share - size(part.heading) - _POINTER_BYTES - size(part.more)
+def _fit(chapter: Chapter, share: int) -> _Fitted:
+    items = chapter.items
+    if chapter.size <= share:
+        return _Fitted("\n".join([chapter.heading, *items]), range(len(items)))
+    room = share - size(chapter.heading) - _POINTER_BYTES - size(chapter.more)
     places = []
-    for place in part.ranking or range(len(part.items)):
-        if size(part.items[place]) >= room:
+    for place in chapter.ranking or range(len(items)):
+        if size(items[place]) >= room:
             break
         places.append(place)
-        room -= size(part.items[place]) + 1
-    shown = [part.items[place] for place in sorted(places)]
-    whole = len(shown)
-    if part.unit in ("line", "warning") and room > 60:
-        shown.append(clip(part.items[whole], room - 1))
-    fences = [line.strip() for line in shown if line.lstrip().startswith("```")]
-    shown += [fences[-1].rstrip("abcdefghijklmnopqrstuvwxyz")[:12]] if len(fences) % 2 else []
-    pointer = f"[{count(len(part.items) - whole, 'more ' + part.unit)} left out: see {part.more}]"
-    return "\n".join([part.heading, *shown, pointer]), places
+        room -= size(items[place]) + 1
+    shown = [items[place] for place in sorted(places)]
+    if chapter.unit in ("line", "warning") and room > 60:
+        shown.append(clip(items[len(places)], room - 1))
+    pointer = f"[{count(len(items) - len(places), 'more ' + chapter.unit)} left out: see {chapter.more}]"
+    return _Fitted("\n".join([chapter.heading, *shown, *_closing_fence(shown), pointer]), places)
+
+
+def _closing_fence(lines: list[str]) -> list[str]:
+    """Return the line that ends a code block in which the lines are cut off. The rest would read as code."""
+    closed = markdown.fenced_lines(lines)
+    for number, line in enumerate(lines):
+        if number not in closed and markdown.is_fence(line) and (fence := re.match(r" *(?:`+|~+)", line)):
+            return [fence[0][:_FENCE_BYTES]]
+    return []
