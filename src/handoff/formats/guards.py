@@ -7,6 +7,7 @@ from handoff.formats.clauses import Guard, clauses_of
 from handoff.formats.fact_line import is_about_earlier_line
 from handoff.formats.item import FACT, REVERTED, Item
 from handoff.text.shell_syntax import simple_commands
+from handoff.text.strings import as_whole_words
 
 ALLOW_MARK = "handoff: allow"
 _SHORTEST_TEXT = 3
@@ -85,7 +86,5 @@ def covers(guard: Guard, path: str) -> bool:
 
 def breaches_in(guard: Guard, text: str) -> int:
     """Return how often a text has a guard's own as whole words, outside the lines that are marked as allowed."""
-    before = r"(?<![A-Za-z0-9_])" if re.match(r"(?a)\w", guard.text) else ""
-    after = r"(?![A-Za-z0-9_])" if re.search(r"(?a)\w$", guard.text) else ""
     lines = (line for line in text.split("\n") if guard.text in line and ALLOW_MARK not in line)
-    return sum(len(re.findall(before + re.escape(guard.text) + after, line)) for line in lines)
+    return sum(len(re.findall(as_whole_words(guard.text), line)) for line in lines)

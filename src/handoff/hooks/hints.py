@@ -245,9 +245,9 @@ class _Hint:
         key = f"{item.id} {candidate.path} {may_be_old}"
         if key in self._session.hinted.keys:
             return None
-        from handoff.read.fact_hints import checked_fact  # loads all that reads the log and the code
+        from handoff.read.fact_hints import fact_as_hint  # loads all that reads the log and the code
 
-        checked = checked_fact(self._memory.of(item.package), item, candidate.path, may_be_old)
+        checked = fact_as_hint(self._memory.of(item.package), item, candidate.path, may_be_old)
         if checked is None:
             self.passed_over.append(key)
         return checked if checked and (checked.id == item.id or self._is_new(checked)) else None

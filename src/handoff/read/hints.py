@@ -15,7 +15,7 @@ from handoff.read.file_lessons import lessons_for_file
 from handoff.repo.git import OR_MISSING
 from handoff.repo.repo import Repo
 from handoff.text.file_names import names_file, names_of
-from handoff.text.strings import clean, one_line
+from handoff.text.strings import as_whole_words, clean, one_line
 
 if TYPE_CHECKING:
     from handoff.read.match import Matcher
@@ -24,6 +24,7 @@ MOST_LESSONS = 3
 _RUNNER_UP = 0.7  # of the best score
 _LONGEST_TEXT = 200_000
 _MOST_VANISHED = 10
+_MOST_VALUES = 500  # in one query
 _FEW_COMMITS, _MOST_COMMITS = 3, 60
 
 
@@ -52,7 +53,7 @@ class Finder:
         text = one_line(clean(text[: _LONGEST_TEXT // 2] + "\n" + text[-_LONGEST_TEXT // 2 :]))
         values = self._index.trigger_values(LITERAL, within=text.casefold()) if text else []
         lengths = {}
-        for item in reversed(self._index.triggered_by(LITERAL, values[:500])):
+        for item in reversed(self._index.triggered_by(LITERAL, values[:_MOST_VALUES])):
             if found := [literal for literal in clauses_of(item.text).literals if _holds(text, literal)]:
                 lengths[item] = max(map(len, found))
         longest_first = sorted(lengths, key=lambda item: -lengths[item])
@@ -75,7 +76,7 @@ class Finder:
         in_turns = zip_longest(self._in_force(naming + made_about), facts)
         items = [item for pair in in_turns for item in pair if item]
         if prompts and (len(items) > 1 or made_beside) and any(map(is_new, items + made_beside)):
-            items = self._in_force(self._bearing_on(prompts, items + made_beside) + items)
+            items = self._in_force(self._matcher.bearing_on(prompts, items + made_beside) + items)
         sure = [Candidate(item) for item in items[:MOST_LESSONS]]
         return sure + [Candidate(item, path=path) for item in self._facts_that_may_have_moved(path)]
 
@@ -99,11 +100,6 @@ class Finder:
             about = others + (self._matcher.bearing_in_sources(prompts, commits[:_MOST_COMMITS]) if prompts else [])
         return sources.standing(about)
 
-    def _bearing_on(self, prompts: str, items: list[Item]) -> list[Item]:
-        from handoff.read.match import WEAK  # loaded only with the matcher
-
-        return [item for item, score in self._matcher.ranked(prompts, items) if score >= WEAK]
-
     def _facts_citing(self, paths: list[str]) -> list[Item]:
         moved = moved_facts(self._repo).get(paths[0], [])
         found = [item for name in moved for item in self._index.items_with_id(name)]
@@ -114,7 +110,7 @@ class Finder:
         vanished = [name for name in self._index.trigger_values(CITED_PATH) if not (self._repo.root / name).exists()]
         if not vanished or self._repo.git.run("cat-file", "-e", f"HEAD:{path}", ok=OR_MISSING).is_yes:
             return []
-        return self._in_force(self._index.triggered_by(CITED_PATH, vanished[:500])[::-1])[:_MOST_VANISHED]
+        return self._in_force(self._index.triggered_by(CITED_PATH, vanished[:_MOST_VALUES])[::-1])[:_MOST_VANISHED]
 
     def _in_force(self, items: list[Item]) -> list[Item]:
         """Return the items with successors in place of retired ones, and each fact or text once."""
@@ -126,7 +122,5 @@ class Finder:
 
 def _holds(text: str, literal: str) -> bool:
     """Return whether a text has a literal as whole words. Only a phrase may differ in case."""
-    before = r"(?<![A-Za-z0-9_])" if re.match(r"(?a)\w", literal) else ""
-    after = r"(?![A-Za-z0-9_])" if re.search(r"(?a)\w$", literal) else ""
     is_phrase = " " in literal and " -" not in literal
-    return bool(re.search(before + re.escape(literal) + after, text, re.IGNORECASE if is_phrase else 0))
+    return bool(re.search(as_whole_words(literal), text, re.IGNORECASE if is_phrase else 0))

@@ -21,8 +21,7 @@ from handoff.text.strings import size
 from handoff.text.telling import is_part_of_a_word, root_of, start_of, stems_of, telling_terms
 from handoff.text.terms import terms
 
-WEAK = 0.15  # enough where something else speaks for it too
-
+_WEAK = 0.15  # enough where something else speaks for it too
 _STRONG = 0.37  # how far a lesson must stand out to be told unasked
 _STRONG_IN_SOURCES = 0.45  # nobody wrote those to be told unasked
 _CROWD = slice(3, 7)  # the items just below the best show what a text scores by chance
@@ -112,6 +111,10 @@ class Matcher:
         # Among thousands of commits, some will have any three everyday words.
         return [match for match in matches if subject & subject_stems(match.item.text)]
 
+    def bearing_on(self, text: str, items: list[Item]) -> list[Item]:
+        """Return those of some lessons that bear on a text at all, best first."""
+        return [item for item, score in self.ranked(text, items) if score >= _WEAK]
+
     def bearing_in_sources(self, text: str, items: list[Item]) -> list[Item]:
         """Return those of some lessons from beside the log that bear on a text, best first."""
         matches = Matcher(self._index.sources()).ranked(text, items)
@@ -140,7 +143,7 @@ class Matcher:
     def may_be_contradicted_by(self, item: Item) -> Item | None:
         """Return an older lesson that stands, and that this one takes back or shares its subject with."""
         claim = clauses_of(item.text).claim
-        for other, _ in self.related(claim, LESSONS, least=0)[:_MOST_RIVALS]:
+        for other, _ in self.related(claim, LESSONS)[:_MOST_RIVALS]:
             said = clauses_of(other.text).claim
             if other.entry == item.entry or other.id == item.id or said == claim or self._index.is_retired(other):
                 continue

@@ -14,13 +14,13 @@ _SECONDS_A_LINE = 2
 _TOKEN = r"\\.|\[\^?\]?(?:\[:\w+:\]|[^\]])*\]|\{(?:\d+,?\d*|,\d*)\}|."
 
 
-def _each(patterns: list[str]) -> list[str]:
+def _lines_of(patterns: list[str]) -> list[str]:
     return [line for text in patterns for line in unicodedata.normalize("NFC", text).split("\n")]
 
 
 def needed_words(patterns: list[str], fixed: bool) -> list[str]:
     """Return texts of which every matching line holds at least one. An empty one means that any line may match."""
-    return [word for pattern in _each(patterns) for word in ([pattern] if fixed else _longest_literals(pattern))]
+    return [word for pattern in _lines_of(patterns) for word in ([pattern] if fixed else _longest_literals(pattern))]
 
 
 def _longest_literals(pattern: str) -> list[str]:
@@ -47,12 +47,13 @@ def _is_repeat(token: str) -> bool:
 def compile_patterns(patterns: list[str], fixed: bool, ignore_case: bool, words: bool) -> list[re.Pattern[str]]:
     """Return one for each pattern, and for each line of one. Kept apart, their back-references stay right."""
     compiled = []
-    for pattern in _each(patterns):
+    for pattern in _lines_of(patterns):
         # Plain words need no time limit, and so can do without `regex`, which is slow to load.
         engine: Any = re if fixed or not re.search(r"[\[\\*+?{(]", pattern) else import_module("regex")
         try:
             source = re.escape(pattern) if fixed else _translated(pattern)
-            compiled.append(engine.compile(rf"(?<!\w)(?:{source})(?!\w)" if words else source, re.I * ignore_case))
+            source = rf"(?<!\w)(?:{source})(?!\w)" if words else source
+            compiled.append(engine.compile(source, re.IGNORECASE if ignore_case else 0))
         except (re.error, engine.error, OverflowError, RecursionError) as error:
             reason = getattr(error, "msg", "it is too large")
             raise HandoffError(f"bad pattern {pattern!r}: {reason}", "use -F to search for it as plain text") from None

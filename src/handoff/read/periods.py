@@ -54,8 +54,10 @@ def split_period(question: str, today: date) -> tuple[Period | None, str]:
     if written and written.month and not written.doubtful:
         day = date(written.year or 2000, written.month, written.day)
         return Period(day, day, not written.year), _without(question, written.start, written.end)
+    # A few letters are longer in lower case, which would shift the match.
+    lowered = question.lower() if len(question.lower()) == len(question) else question
     for reader in (_month_named, _counted_back, _relative, _weekday, _year_named):
-        if found := reader(question.lower() if len(question.lower()) == len(question) else question, today):
+        if found := reader(lowered, today):
             period, match = found
             return period, _without(question, *match.span())
     return None, question
@@ -73,7 +75,7 @@ def _without(question: str, start: int, end: int) -> str:
     return re.sub(_ANY_ACTIVITY, " ", rest)
 
 
-Found = tuple[Period, re.Match[str]] | None
+_Found = tuple[Period, re.Match[str]] | None
 
 
 def _month(year: int, month: int) -> Period:
@@ -81,7 +83,7 @@ def _month(year: int, month: int) -> Period:
     return Period(date(year, month, 1), following - timedelta(1))
 
 
-def _month_named(text: str, today: date) -> Found:
+def _month_named(text: str, today: date) -> _Found:
     # "May" and "June" are also a verb and a name, so a month needs a preposition or a year beside it.
     patterns = (
         rf"\b(?P<m>{_ENGLISH_MONTHS}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec),? (?:of )?(?P<y>20\d\d)\b",
@@ -93,7 +95,7 @@ def _month_named(text: str, today: date) -> Found:
     for pattern in patterns:
         if found := re.search(pattern, text):
             parts = found.groupdict()
-            year = int(parts.get("y") or 0) or (today.year - 1 if parts.get("back") else 0)
+            year = today.year - 1 if parts.get("back") else int(parts.get("y") or 0)
             month = MONTHS.get(found["m"]) or int(found["m"])
             return _month(year or 2000, month)._replace(any_year=not year), found
     return None
@@ -111,7 +113,7 @@ def _back(unit: str, steps: int, today: date) -> Period:
     return Period(date(today.year - steps, 1, 1), date(today.year - steps, 12, 31))
 
 
-def _counted_back(text: str, today: date) -> Found:
+def _counted_back(text: str, today: date) -> _Found:
     number = rf"(?P<n>(?<!\d)\d{{1,2}}|\b(?:{'|'.join(_NUMBERS)}))"
     unit = r"(?P<unit>day|week|month|year|[일주달년日週周天年]|개월|[ヶか个個]月)(?:s|일|間|간)?"
     ago = re.search(rf"{number} ?{unit} ?(?:ago|전|前)", text)
@@ -120,17 +122,17 @@ def _counted_back(text: str, today: date) -> Found:
         return None
     name = next(name for name, signs in _UNITS.items() if found["unit"] == name or found["unit"][0] in signs)
     period = _back(name, _NUMBERS.get(found["n"]) or int(found["n"]), today)
-    return period if ago else period._replace(last=today), found
+    return (period if ago else period._replace(last=today)), found
 
 
-def _relative(text: str, today: date) -> Found:
+def _relative(text: str, today: date) -> _Found:
     for pattern, unit, steps in _RELATIVE:
         if found := re.search(pattern, text):
             return _back(unit, steps, today), found
     return None
 
 
-def _weekday(text: str, today: date) -> Found:
+def _weekday(text: str, today: date) -> _Found:
     found = re.search(rf"\b(?:on|last) ({'|'.join(_WEEKDAYS)})\b|(?:지난 )?([월화수목금토일])요일", text)
     if not found:
         return None
@@ -138,6 +140,8 @@ def _weekday(text: str, today: date) -> Found:
     return _back("day", (today.weekday() - weekday - 1) % 7 + 1, today), found
 
 
-def _year_named(text: str, today: date) -> Found:
+def _year_named(text: str, today: date) -> _Found:
     found = re.search(r"\b(?:in|during|of) (20\d\d)\b|(20\d\d) ?[년年]", text)
-    return (_back("year", today.year - int(found[1] or found[2]), today), found) if found else None
+    if not found:
+        return None
+    return _back("year", today.year - int(found[1] or found[2]), today), found

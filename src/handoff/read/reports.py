@@ -1,7 +1,7 @@
 """`log` as a report: which entries it takes, and their Markdown."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from handoff.errors import HandoffError
 from handoff.formats.entry import Entry, Section, SectionText
@@ -17,12 +17,16 @@ _BY_TOPIC = {section.name.lower(): section for section in Section if section != 
 
 
 def sections_named(typed: str) -> list[Section]:
-    names = [re.sub(r"[ -]", "_", name.strip().lower()) for name in typed.split(",")]
-    found = [_BY_TOPIC.get(name) or _BY_TOPIC.get(topic_of(name.replace("_", " "), exact=True) or "") for name in names]
-    if None in found:
-        known = ", ".join(name.replace("_", "-") for name in _BY_TOPIC)
-        raise HandoffError(f"there is no section {names[found.index(None)]!r}", f"choose from {known}")
-    return list(dict.fromkeys(filter(None, found)))
+    names = (re.sub(r"[ -]", "_", name.strip().lower()) for name in typed.split(","))
+    return list(dict.fromkeys(map(_section_named, names)))
+
+
+def _section_named(name: str) -> Section:
+    topic = name if name in _BY_TOPIC else topic_of(name.replace("_", " "), exact=True)
+    if not topic or topic not in _BY_TOPIC:
+        known = ", ".join(_BY_TOPIC).replace("_", "-")
+        raise HandoffError(f"there is no section {name!r}", f"choose from {known}")
+    return _BY_TOPIC[topic]
 
 
 def has_changed(entry: Entry, path: str) -> bool:
@@ -47,20 +51,31 @@ def by_section(entries: Iterable[Entry], sections: list[Section]) -> str:
     """Return the entries' bullets under each of these headings, oldest first, as for a stand-up."""
     bullets: dict[Section, list[str]] = {section: [] for section in sections}
     for entry in list(entries)[::-1]:
-        if Section.DONE in bullets and entry.title and entry.kind not in (Kind.FACTS, Kind.NOTE):
-            bullets[Section.DONE].append(markdown.escape_inline(entry.title))
-        for text in entry.sections[entry.is_ours :]:
-            if (section := _section_of(entry, text)) in bullets and section:
-                body = without_hidden(text.body).strip()
-                bullets[section] += markdown.bullets(body) if body.startswith("- ") else [body]
-    lists = ((section, dict.fromkeys(filter(None, texts))) for section, texts in bullets.items())
-    return "\n\n".join("\n".join([f"### {name}\n", *map(markdown.bullet, texts)]) for name, texts in lists if texts)
+        for section, text in _bullets_of(entry):
+            if text and section in bullets:
+                bullets[section].append(text)
+    return "\n\n".join(_listed(section, texts) for section, texts in bullets.items() if texts)
+
+
+def _bullets_of(entry: Entry) -> Iterator[tuple[Section, str]]:
+    if entry.kind not in (Kind.FACTS, Kind.NOTE):
+        yield Section.DONE, markdown.escape_inline(entry.title)
+    for text in entry.sections:
+        if section := _section_of(entry, text):
+            body = without_hidden(text.body).strip()
+            bullets = markdown.bullets(body) if body.startswith("- ") else [body]
+            yield from ((section, bullet) for bullet in bullets)
+
+
+def _listed(section: Section, texts: list[str]) -> str:
+    return "\n".join([f"### {section}\n", *map(markdown.bullet, dict.fromkeys(texts))])
 
 
 def in_full(entry: Entry, sections: list[Section]) -> str:
     """Return an entry as Markdown for a pull request: without comments, and with only these sections, if any."""
     head, *rest = entry.sections
-    kept = [
-        text.text for text in rest if (_section_of(entry, text) in sections if sections else text.name != Section.KEPT)
-    ]
+    if sections:
+        kept = [text.text for text in rest if _section_of(entry, text) in sections]
+    else:
+        kept = [text.text for text in rest if text.name != Section.KEPT]
     return re.sub(r"\A(.*)\n{3,}", "\\1\n\n", without_hidden("\n".join([head.text, *kept]))).strip()

@@ -43,8 +43,9 @@ def telling_items(items: list[Item], scores: dict[int, float]) -> list[Item]:
     # The title is shown anyway.
     places = [place for place, item in enumerate(items) if item.kind != TITLE]
     places.sort(key=lambda place: (-score(place), items[place].kind not in TRIED_AND_DECIDED))
+    has_a_match = any(map(score, places))
     chosen: list[Item] = []
-    for place in places[: 3 if places and score(places[0]) else 2]:
+    for place in places[: 3 if has_a_match else 2]:
         fits = sum(size(item.text) for item in (*chosen, items[place])) <= _EXCERPT_BYTES
         if not chosen or (fits and score(place) >= _LEAST_SHARE * score(places[0])):
             chosen.append(items[place])

@@ -60,7 +60,7 @@ def _hits(memory: Memory, path: str, entries: list[Entry]) -> list[Hit]:
     quoted = [[item._replace(package=memory.package) for item in _items_about(entry, path)] for entry in entries]
     labels = memory.read_index(lambda index: stale_labels(memory, index, chain(*quoted)))
     return [
-        Hit(entry.id, entry.date, entry.title, **entry.location._asdict(), excerpt=excerpt(items, labels))
+        Hit(entry.id, entry.date, entry.title, entry.location.path, entry.location.line, excerpt(items, labels))
         for entry, items in zip(entries, quoted, strict=True)
     ]
 
@@ -107,11 +107,13 @@ def _candidates(memory: Memory, path: str, lines: range | None, blamed: list[str
     dirty = dict(git.status.dirty)
     naming = list(_lessons_naming(memory, path))
     # An abandoned attempt leaves no diff. But for a line, what wrote it comes first.
-    yield from naming[:2] if not lines else []
-    if path in dirty and (not lines or not blamed or not blamed[0].strip("0")):
-        yield from _first_to_see(memory.log.entries("".join(step_of(current_change(memory.repo, path, dirty[path])))))
+    if not lines:
+        yield from naming[:2]
+    if path in dirty and (not blamed or not _is_commit(blamed[0])):
+        step = step_of(current_change(memory.repo, path, dirty[path]))
+        yield from _first_to_see(memory.log.entries("".join(step)))
     history, names = _history_of(memory, path)
-    hashes = [name for name in blamed if name.strip("0")] + history
+    hashes = [*filter(_is_commit, blamed), *history]
     commits = read_commits(git, "--no-walk=unsorted", revisions=dict.fromkeys(hashes)) if hashes else []
     for commit in commits:
         yield from _recording(memory, commit, names)
@@ -119,6 +121,11 @@ def _candidates(memory: Memory, path: str, lines: range | None, blamed: list[str
     yield from naming
     for name in dict.fromkeys((path, *sorted(names)[:20], basename(path))):
         yield from _mentioning(memory, name)
+
+
+def _is_commit(blamed: str) -> bool:
+    """Git blames an uncommitted edit on a hash of zeros."""
+    return bool(blamed.strip("0"))
 
 
 def _history_of(memory: Memory, path: str) -> tuple[list[str], set[str]]:
@@ -148,7 +155,7 @@ def _lessons_naming(memory: Memory, path: str) -> Iterator[Entry]:
 
 
 def _commits_of_lines(memory: Memory, path: str, lines: range) -> list[str]:
-    """Return who last wrote these lines, then who wrote them before. All zeros stands for an uncommitted edit."""
+    """Return who last wrote these lines, then who wrote them before."""
     git = memory.repo.git
     if not git.status.head or git.file_at("HEAD", path) is None:
         return []
@@ -157,9 +164,10 @@ def _commits_of_lines(memory: Memory, path: str, lines: range) -> list[str]:
     blame = git.run("blame", *options, f"-L{lines[0]},{lines[-1]}", "--", path, may_fetch=True).text
     hashes = list(dict.fromkeys(re.findall(r"(?m)^([0-9a-f]{40,64}) \d+ \d+", blame)))
     first = re.match(r"([0-9a-f]+) (\d+) .*?\nfilename ([^\n]+)", blame, re.DOTALL)
-    if first and first[1].strip("0"):
-        name = path if first[3].startswith('"') else first[3]
-        earlier = git.run("log", "-10", "-s", "--format=%H", f"-L{first[2]},+1:{name}", first[1], ok=OR_MISSING).text
+    if first and _is_commit(first[1]):
+        commit, line, name = first.groups()
+        name = path if name.startswith('"') else name  # git has quoted an odd name
+        earlier = git.run("log", "-10", "-s", "--format=%H", f"-L{line},+1:{name}", commit, ok=OR_MISSING).text
         hashes += filter(is_hash, earlier.split())
     return hashes
 
@@ -172,8 +180,10 @@ def _recording(memory: Memory, commit: Commit, names: set[str]) -> list[Entry]:
     sightings = [entry for entry in found if set(steps) & set(entry.metadata.work.dirty)]
     found = [entry for entry in found if entry not in sightings] + _first_to_see(sightings)
     found = found or _brought_along(memory, commit, names)
+    if found or not steps:
+        return found
     # Recorded while uncommitted, then reformatted before the commit.
-    return found or _first_to_see(log.entries(*(step.path + step.old for step in steps)) if steps else [])
+    return _first_to_see(log.entries(*(step.path + step.old for step in steps)))
 
 
 def _brought_along(memory: Memory, commit: Commit, names: set[str]) -> list[Entry]:

@@ -54,3 +54,10 @@ def listing(items: list[str], most: int) -> str:
 def newline_of(data: bytes) -> bytes:
     sample = data[:65536]
     return b"\r\n" if sample.count(b"\r\n") * 2 > sample.count(b"\n") else b"\n"
+
+
+def as_whole_words(text: str) -> str:
+    """Return a pattern for a text that is no part of a longer name. Other scripts may follow it without a space."""
+    before = r"(?<![A-Za-z0-9_])" if re.match(r"(?a)\w", text) else ""
+    after = r"(?![A-Za-z0-9_])" if re.search(r"(?a)\w$", text) else ""
+    return before + re.escape(text) + after
