@@ -4,6 +4,7 @@ from datetime import datetime
 
 from handoff.formats.conflicts import conflict_warning
 from handoff.formats.entry import FORMAT
+from handoff.memory.branch_times import newest_sessions
 from handoff.memory.lost_packages import lost_package_problems
 from handoff.memory.memory import Memory
 from handoff.repo.branches import Branch
@@ -90,8 +91,6 @@ def _upstream(memory: Memory) -> list[str]:
 def _other_branches(memory: Memory, branches: list[Branch]) -> list[str]:
     if not branches or not memory.layout.is_tracked:
         return []
-    from handoff.memory.branch_times import newest_sessions  # not loaded where no branch is unmerged
-
     dates = [memory.handoff.meta.get("updated"), *(entry.date for entry in memory.overview.recent)]
     newest_here, newest_at = max(map(timestamp_of, dates)), newest_sessions(memory, branches)
     names = [markdown.code(displayed(branch.name, 80)) for branch in branches if newest_at[branch.tip] > newest_here]
