@@ -79,7 +79,8 @@ class Scorer:
         if _WORD_WEIGHT not in self._query.values():
             return {}
         rare, common = self._by_rarity(is_narrowed=allowed is not None or bool(favoured))
-        whole = _summed(self._by_phrase(_ENTRIES, rare))
+        in_view = self._index.shows(f"(rowid << {ITEM_BITS})")
+        whole = _summed(self._by_phrase(_ENTRIES, rare, f"AND {in_view}"))
         candidates = _candidates(whole, most, allowed, favoured)
         rows = ",".join(map(str, candidates))
         whole = _summed([whole, *self._by_phrase(_ENTRIES, common, f"AND +rowid IN ({rows})")])
