@@ -16,8 +16,9 @@ from handoff.formats.clauses import clauses_of
 from handoff.formats.freeform.teaching import signs_of_a_lesson
 from handoff.formats.item import DECISION, FILES, LESSONS, LOG, TASK, Item
 from handoff.memory.index import Index
+from handoff.text.everyday import subject_stems
 from handoff.text.strings import size
-from handoff.text.telling import is_part_of_a_word, root_of, start_of, stems_of, subject_stems, telling_terms
+from handoff.text.telling import is_part_of_a_word, root_of, start_of, stems_of, telling_terms
 from handoff.text.terms import terms
 
 _WEAK = 0.15  # enough where something else speaks for it too

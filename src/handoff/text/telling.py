@@ -9,11 +9,15 @@ from functools import cache
 
 import stop_words
 
-from handoff.text.everyday import EVERYDAY_WORDS
 from handoff.text.terms import is_function_word, terms
 
 _COMMON = 0.6  # a word on the long English list, which also has words like "index" and "order"
-_EVERYDAY = 0.25
+# No filler, but a request to a coding agent may open with one of these, whatever it is about. They weigh less in
+# every match, so the list has to be far shorter than that of `text/everyday.py`.
+_VERBS_OF_ANY_REQUEST = frozenset(
+    ("add", "change", "fix", "make", "write", "use", "추가", "수정", "변경", "追加", "修正", "添加", "修改")
+)
+_OF_ANY_REQUEST = 0.25
 _NAME = 1.6  # an identifier as a whole
 _PART_OF_NAME = 0.3
 # Korean, Japanese and Chinese words come as pairs of characters and as single ones.
@@ -68,8 +72,8 @@ def _later_pairs(text: str) -> dict[str, float]:
 
 
 def _weight_of(term: str) -> float:
-    if term in EVERYDAY_WORDS:
-        return _EVERYDAY
+    if term in _VERBS_OF_ANY_REQUEST:
+        return _OF_ANY_REQUEST
     if is_part_of_a_word(term):
         if re.fullmatch(_ACROSS_WORDS, term):
             return 0
@@ -113,13 +117,3 @@ def stems_of(words: Iterable[str]) -> dict[str, str]:
             connection.executemany("INSERT INTO words (rowid, word) VALUES (?, ?)", enumerate(new))
             _stems.update((new[number], stem) for number, stem in connection.execute("SELECT doc, term FROM stems"))
     return {word: _stems.get(word, word) for word in words}
-
-
-@cache
-def _everyday_stems() -> frozenset[str]:
-    return frozenset(stems_of(EVERYDAY_WORDS).values())
-
-
-def subject_stems(text: str) -> set[str]:
-    """Return the stems of a text's words, but for the everyday ones."""
-    return set(stems_of(terms(text)).values()) - _everyday_stems()
