@@ -1,4 +1,6 @@
 # Folds worklog.d/ into HANDOFF.md and WORKLOG.md after merges. Copy it to .github/workflows/handoff.yml.
+# Set the repository variable HANDOFF_SOURCE to "git+" and handoff's URL. For a protected branch, also set
+# HANDOFF_DELIVERY to "pull-request", allow Actions to create pull requests, and approve their checks.
 name: Collect handoff entries
 
 on:
