@@ -49,6 +49,8 @@ KEY = f"-----BEGIN RSA PRIVATE {'KEY'}-----\n{BODY}{BODY}\nabc=\n-----END RSA PR
             (f"{name}={{}}", BODY.lower())
             for name in ("INTERCOM_TOKEN", "API_KEY_SENDGRID", "API_KEY_GEMINI", "tokenRefresh", "CACHE_SECRET")
         ),
+        ("HOST_TOKEN={}", BODY.lower()),
+        *((form, f"{BODY}+{BODY}==") for form in ("COSMOS_PRIMARY_KEY={}", '"primaryKey": "{}"')),
         ("example.com password: {}", "Tr0ub4dor3x"),
         ('password="{}"', "it's Tr0ub4dor3x"),
         ('DB_PASSWORD="{}"', 'a\\"b\\\\Tr0ub4dor3x'),
@@ -65,6 +67,8 @@ def test_credentials_are_redacted(text, secret):
     "text",
     [
         "commit 4be1c09a7f3e5d2c1b0a9f8e7d6c5b4a39281706 and sha256:" + "ab12" * 16,
+        "primary_key=" + "ab12" * 16,
+        "HOST_KEY=9f2c41d07be35a68",
         "The token: expired after an hour. Rotate the API key; the password is hashed.",
         "max_tokens=4096, token = get_token(), password=$DB_PASSWORD, api_key=os.environ['KEY']",
         "password: required. Fix token: 4be1c09. secret = settings.SECRET_KEY, password=password",

@@ -35,8 +35,11 @@ _WORD_OF_A_NAME = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])"
 # As a whole word before "key" or "token", these make it one that opens nothing.
 _OTHER_KEY = (
     r"(?i)(?:pub(?:lic|lishable)?|(?:(?<![a-z])|(?-i:(?<=[a-z])(?=[A-Z])))"
-    r"(?:primary|foreign|partition|sort|cache|idempotency|object|row|dedup\w*|page|next|host|by|com))[ _.-]?$"
+    r"(?:primary|foreign|partition|sort|cache|idempotency|object|row|dedup\w*|page|next|by|com))[ _.-]?$"
 )
+_HOST_KEY = r"(?i)host[ _.-]?keys?$"
+# A table's primary key opens nothing, but Azure calls its account keys that too.
+_ACCOUNT_KEY = r"(?i)primary[ _.-]?key\W{1,6}([a-z\d+/]{40,}=*)"
 _SAYS_SO = (
     r"(?i)(?: (?:for|of|on) [\w .@-]{1,24}?)?(?: (?:is|was|to|now|changed|set))* [('\"`]?|[^\x00-\x7f]{0,4}[:： ]{0,2}"
 )
@@ -49,6 +52,7 @@ _PUBLIC = (
     r"(?i)(?:req|msg|call|toolu|chatcmpl|pi|ch|cus|sub|evt|price|prod|acct|in|cs|pm|pk|org|user|usr|sha\d+|phc)[_-]"
     r"|AAAA|0\d[0-9A-Z]{24}$"
 )
+_HEX = r"(?i)[0-9a-f]+"
 _MAY_BE_AN_ID = r"(?i)[0-9a-f]{40}|[0-9a-f-]{36}|\d\d-[0-9a-f-]{50,}"
 _MAY_BE_CHOSEN = r"(?i)(?:(?:api|secret|access|private)[\W_]?key|token|auth|secret)s?$"
 
@@ -63,6 +67,7 @@ def find(text: str) -> Iterator[Extent]:
             continue
         if extent := _assigned(text, name, before) or _nearby(text, name):
             yield extent
+    yield from _account_keys(text)
     yield from _after_a_user_name(text)
     yield from _on_a_line_about_credentials(text)
 
@@ -72,7 +77,7 @@ def _names_something_else(name: re.Match[str], before: str) -> bool:
     if any(re.fullmatch(_ABOUT, word.lower()) for word in re.findall(_WORD_OF_A_NAME, name["suffix"])):
         return True
     is_always_secret = name["password"] or name[0].lower().startswith("secret")
-    return not is_always_secret and re.search(_OTHER_KEY, before) is not None
+    return not is_always_secret and bool(re.search(_OTHER_KEY, before) or re.search(_HOST_KEY, before + name[0]))
 
 
 def _is_prose(rest: str) -> bool:
@@ -172,6 +177,14 @@ def _is_value_of(name: re.Match[str], between: str, value: str) -> bool:
 
 def _is_private_and_random(value: str) -> bool:
     return is_random(value) and not is_path(value) and not re.match(_PUBLIC, value)
+
+
+def _account_keys(text: str) -> Iterator[Extent]:
+    if "primary" not in text.lower():
+        return
+    for found in re.finditer(_ACCOUNT_KEY, text):
+        if is_random(found[1]) and not re.fullmatch(_HEX, found[1]):
+            yield found.span(1)
 
 
 def _after_a_user_name(text: str) -> Iterator[Extent]:
