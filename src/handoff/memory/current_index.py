@@ -37,7 +37,7 @@ def read_index(
     The other sources are brought up to date only `with_sources`, by as much again, once the logs are whole.
     Guards are indexed first, so a reader of `only_guards` adds nothing to an index that is current but incomplete.
     """
-    stamps = log_stamps(repo) | ({memory.package: memory.log_stamp} if memory else {})
+    stamps = memory.log_stamps | {memory.package: memory.log_stamp} if memory else log_stamps(repo)
     above = [package for path in (layout.package, *files) for package in repo.packages.above(path)]
 
     def read(connection: sqlite3.Connection) -> T:

@@ -10,10 +10,10 @@ from handoff.formats.clauses import Guard, clauses_of
 from handoff.formats.entry import commit_in_byline
 from handoff.formats.guards import ALLOW_MARK, breaches_in, covers, from_root, place_of
 from handoff.formats.item import Item
-from handoff.formats.metadata import ID_MARK
+from handoff.formats.metadata import DATA_MARK, ID_MARK
 from handoff.memory.memory import Memory
 from handoff.read.guards import LessonGuard, guards_in_force, missing_place
-from handoff.repo.git import OR_MISSING, OR_NO, PLAIN_DIFF, Git, literal
+from handoff.repo.git import OR_MISSING, OR_NO, PLAIN_DIFF, Git, as_lines, literal
 from handoff.repo.packages import ROOT
 from handoff.text import markdown
 from handoff.text.strings import clip, count, one_line
@@ -76,7 +76,7 @@ def _add_breaches(found: Breaches, memory: Memory, guarded: LessonGuard, lines: 
 def _search(memory: Memory, guards: list[Guard], commit: str = "") -> list[_Line]:
     """Return the lines with any guard's text in a commit, or else in the work tree."""
     command = ("grep", "-I", "-n", "-z", "-F", "--no-recurse-submodules", "-f", "-")
-    texts = "".join(f"{guard.text}\n" for guard in guards).encode()
+    texts = as_lines(guard.text for guard in guards)
     places = literal(sorted(set(map(place_of, guards))))
     # Looking among untracked files leaves out the tracked ones that an ignore rule matches.
     scopes = [[commit]] if commit else [[], ["--untracked"]]
@@ -157,6 +157,6 @@ def _has_guard(memory: Memory, guarded: LessonGuard, commit: str) -> bool:
     )
     # A formatter may have wrapped the clause, so each paragraph or bullet is read as one line.
     blocks = re.split(r"\n(?=\s*\n|\s*[-*+#|]|\s*\d+[.)] )", markdown.unescape(answer.text))
-    texts = (one_line(block).partition(" <!-- handoff ")[0] for block in blocks)
+    texts = (one_line(block).partition(f" {DATA_MARK}")[0] for block in blocks)
     guards = (guard for text in texts for guard in clauses_of(f"- {text}").guards)
     return mark in answer.text and any(from_root(guard, memory.package) == guarded.guard for guard in guards)

@@ -77,13 +77,20 @@ def literal(paths: Iterable[str]) -> list[str]:
     return [f":(literal){path}" for path in paths]
 
 
+def as_lines(texts: Iterable[str]) -> bytes:
+    """Return the input of a command that takes `--stdin`."""
+    return "".join(f"{text}\n" for text in texts).encode(errors="surrogateescape")
+
+
 def run(folder: Path, *arguments: str, feed: bytes = b"", ok: Container[int] = (0,), may_fetch: bool = False) -> Answer:
     """Run git in a folder, and raise unless its status is `ok`. With `may_fetch`, a partial clone may download."""
     environment = {name: value for name, value in os.environ.items() if name not in PLACE_VARIABLES}
     environment |= ENVIRONMENT | _FOR_QUESTIONS
+    overrides = [*_OVERRIDES, *_MEMORY_LIMITS]
     if not may_fetch:
         environment["GIT_NO_LAZY_FETCH"] = "1"
-    settings = [part for setting in _OVERRIDES + _MEMORY_LIMITS for part in ("-c", setting)]
+        overrides.append("protocol.allow=never")  # for a git that is too old to know the variable
+    settings = [part for setting in overrides for part in ("-c", setting)]
     try:
         done = _finished(["git", *settings, "-C", str(folder), *arguments], environment, feed)
     except FileNotFoundError:

@@ -21,14 +21,13 @@ from handoff.memory.sources.source import (
     Stamps,
     Unit,
     UnitList,
-    ask,
     head_of,
     stamps_of,
     stamps_of_head,
 )
 from handoff.repo import files
 from handoff.repo.branches import LOCAL_REFS, REMOTE_REFS, Branch, other_worktrees, unmerged_branches
-from handoff.repo.git import OR_MISSING, PLAIN_DIFF, Git, literal
+from handoff.repo.git import OR_MISSING, PLAIN_DIFF, Git, as_lines, literal
 from handoff.repo.packages import ROOT
 from handoff.text.ids import digest
 from handoff.text.secrets import displayed
@@ -104,7 +103,7 @@ def _with_a_log(memory: Memory, units: list[Unit[Branch]]) -> list[Unit[Branch]]
     """Leave out the branches from before the log. Finding where one of those parted would walk years of history."""
     names = (memory.layout.log.git_name, memory.layout.pending.git_name)
     asked = [f"{unit.what.tip}:{name}" for unit in units for name in names]
-    answers = ask(memory.repo.git, "cat-file", "--batch-check", lines=asked, ok=OR_MISSING).text.split("\n")
+    answers = memory.repo.git.run("cat-file", "--batch-check", feed=as_lines(asked), ok=OR_MISSING).text.split("\n")
     missing = {answer.removesuffix(" missing") for answer in answers}
 
     def has_a_log(branch: Branch) -> bool:
@@ -118,7 +117,7 @@ def _added_to_any_log(memory: Memory, branch: Branch) -> list[Entry]:
     packages, entries = memory.repo.packages, entries_of_branch(memory, branch)
     if not packages or branch.worktree:
         return entries
-    changed = ask(memory.repo.git, "diff", "--name-only", "-z", *PLAIN_DIFF, f"HEAD...{branch.tip}", ok=OR_MISSING)
+    changed = memory.repo.git.run("diff", "--name-only", "-z", *PLAIN_DIFF, f"HEAD...{branch.tip}", ok=OR_MISSING)
     with_entries = {packages.nearest(path) for path in changed.fields if packages.is_memory_file(path)} - {ROOT}
     found = memory.read_each(sorted(with_entries), lambda package: entries_of_branch(package, branch))
     return [*entries, *chain.from_iterable(found)]
@@ -150,9 +149,9 @@ def _committed(memory: Memory, branch: Branch) -> Iterator[_Changed]:
     git, layout = memory.repo.git, memory.layout
     options = ("--raw", "-z", "--no-abbrev", "--diff-filter=AM", *PLAIN_DIFF)
     paths = literal([layout.log.git_name, layout.pending.git_name])
-    changes = ask(git, "diff", *options, f"HEAD...{branch.tip}", "--", *paths, ok=OR_MISSING)
+    changes = git.run("diff", *options, f"HEAD...{branch.tip}", "--", *paths, ok=OR_MISSING)
     if not changes.is_yes:  # a shallow clone may not have the commit where the two parted
-        changes = ask(git, "diff", *options, "HEAD", branch.tip, "--", *paths, ok=OR_MISSING)
+        changes = git.run("diff", *options, "HEAD", branch.tip, "--", *paths, ok=OR_MISSING)
     for row, name in zip(changes.fields[::2], changes.fields[1::2], strict=True):
         _, mode, before, now, _ = row.split(" ")
         if mode.startswith(_REGULAR_FILE) and (name == layout.log.git_name or name.endswith(".md")):
@@ -161,7 +160,7 @@ def _committed(memory: Memory, branch: Branch) -> Iterator[_Changed]:
 
 def _on_disk(memory: Memory, branch: Branch, root: Path) -> Iterator[_Changed]:
     git, log, pending = memory.repo.git, memory.layout.log.git_name, memory.layout.pending.git_name
-    base = ask(git, "merge-base", "HEAD", branch.tip, ok=OR_MISSING).text or "HEAD"
+    base = git.run("merge-base", "HEAD", branch.tip, ok=OR_MISSING).text or "HEAD"
     theirs = (f"{pending}/{path.name}" for path in sorted((root / pending).glob("[!.]*.md")))
     for name in (log, *(name for name in theirs if not (git.root / name).exists())):
         path = root / name
@@ -171,7 +170,7 @@ def _on_disk(memory: Memory, branch: Branch, root: Path) -> Iterator[_Changed]:
 
 def _blob(git: Git, name: str) -> bytes:
     """Return a file's content, or nothing if a partial clone does not have it."""
-    answer = ask(git, "cat-file", "blob", name, ok=OR_MISSING)
+    answer = git.run("cat-file", "blob", name, ok=OR_MISSING)
     return answer.output if answer.is_yes else b""
 
 

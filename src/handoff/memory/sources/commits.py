@@ -15,9 +15,9 @@ from handoff.formats.freeform.commit_ties import other_pull_requests
 from handoff.formats.item import COMMIT, DEAD_END, DECISION, LONGEST_LESSON, Item
 from handoff.formats.person import person_of
 from handoff.memory.memory import Memory
-from handoff.memory.sources.source import Source, SourceLesson, Unit, UnitList, ask, head_of, stamps_of_head
+from handoff.memory.sources.source import Source, SourceLesson, Unit, UnitList, head_of, stamps_of_head
 from handoff.memory.sources.undoing import Undone, says_it_undoes, undone_by
-from handoff.repo.git import OR_MISSING, PLAIN_DIFF, Git
+from handoff.repo.git import OR_MISSING, PLAIN_DIFF, Git, as_lines
 from handoff.text.ids import make_id
 from handoff.text.secrets import displayed, redact
 from handoff.text.strings import clean, clip
@@ -47,7 +47,7 @@ def lesson_id(seconds: str, subject: str) -> str:
 def list_units(memory: Memory) -> UnitList[str]:
     git = memory.repo.git
     stamps, head = stamps_of_head(git), head_of(git)
-    hashes = ask(git, "rev-list", "--no-merges", f"-{INDEXED_COMMITS}", head, "--").text.split() if head else []
+    hashes = git.run("rev-list", "--no-merges", f"-{INDEXED_COMMITS}", head, "--").text.split() if head else []
     return UnitList([Unit(name, name, _COST) for name in hashes], stamps)
 
 
@@ -116,7 +116,7 @@ def _item(commit: _Commit, message: Message) -> Item:
 
 
 def _commits(git: Git, hashes: list[str]) -> list[_Commit]:
-    output = ask(git, *_EACH_NAMED, "--format=%H%n%at%n%aI%n%an%n%ae%n%s%n%B", lines=hashes).output
+    output = git.run(*_EACH_NAMED, "--format=%H%n%at%n%aI%n%an%n%ae%n%s%n%B", feed=as_lines(hashes)).output
     records = (record.decode(errors="replace").split("\n", 6) for record in output.split(b"\0"))
     return [_Commit(*map(clean, fields)) for fields in records if len(fields) == len(_Commit._fields)]
 
@@ -126,8 +126,8 @@ def _changed_files(git: Git, hashes: list[str]) -> dict[str, list[str]]:
     known = set(hashes) - set(git.shallow_commits)
     if not known:
         return {}
-    output = ask(
-        git, *_EACH_NAMED, "--format=%x00%x00%H", "--name-only", *PLAIN_DIFF, lines=known, ok=OR_MISSING
+    output = git.run(
+        *_EACH_NAMED, "--format=%x00%x00%H", "--name-only", *PLAIN_DIFF, feed=as_lines(known), ok=OR_MISSING
     ).output
     records = (record.strip("\0").split("\0") for record in output.decode(errors="replace").split("\0\0"))
     return {name: [path.removeprefix("\n") for path in paths] for name, *paths in records}

@@ -12,7 +12,7 @@ from handoff.formats.freeform.record_status import with_status
 from handoff.formats.item import DEAD_END, DECISION, DOCUMENT, LONGEST_LESSON, Item
 from handoff.memory.layout import memory_files
 from handoff.memory.memory import Memory
-from handoff.memory.sources.source import Source, SourceLesson, Unit, UnitList, ask, stamps_of
+from handoff.memory.sources.source import Source, SourceLesson, Unit, UnitList, stamps_of
 from handoff.repo import files
 from handoff.repo.config import CONFIG_NAME
 from handoff.text.ids import digest, make_id
@@ -51,10 +51,10 @@ def list_units(memory: Memory) -> UnitList[str]:
 def _tracked_documents(memory: Memory) -> tuple[list[str], list[str]]:
     """Return the documents' paths, and what is wrong with those that the config adds."""
     git, is_memory = memory.repo.git, memory_files(memory.repo)
-    names = set(filter(shape_of, ask(git, "ls-files", "-z", "--", *_MAY_BE_ONE).fields))
+    names = set(filter(shape_of, git.run("ls-files", "-z", "--", *_MAY_BE_ONE).fields))
     problems = []
     for pattern in memory.repo.config.documents:
-        if added := ask(git, "ls-files", "-z", "--", f":(glob){pattern}").fields:
+        if added := git.run("ls-files", "-z", "--", f":(glob){pattern}").fields:
             names.update(added)
         else:
             problems.append(displayed(f"{CONFIG_NAME} names the document {pattern}, but git tracks no such file"))

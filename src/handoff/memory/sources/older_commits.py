@@ -9,7 +9,6 @@ from handoff.formats.item import COMMIT
 from handoff.memory.index import SourceIndex
 from handoff.memory.memory import Memory
 from handoff.memory.sources.commits import INDEXED_COMMITS, lesson_id
-from handoff.memory.sources.source import ask
 from handoff.repo.git import OR_MISSING, Git, literal
 from handoff.text.strings import clean
 
@@ -43,7 +42,7 @@ def with_words(git: Git, weights: dict[str, float]) -> list[str]:
         return []
     with progress.doing("Searching older commits"):
         options = (f"--max-count={_MOST_MATCHES}", "--format=%H%n%s%n%b", "-i", "-F", *patterns)
-        output = ask(git, *_EACH_COMMIT, *options, "HEAD", "--", ok=OR_MISSING).output
+        output = git.run(*_EACH_COMMIT, *options, "HEAD", "--", ok=OR_MISSING).output
     scores = {}
     for record in re.finditer(rb"(\w+)\n([^\n\0]*)\n([^\0]*)", output):
         subject, body = (text.decode(errors="replace") for text in record.group(2, 3))
@@ -72,12 +71,12 @@ def _rarer(weights: dict[str, float]) -> list[str]:
 def changing(git: Git, paths: list[str]) -> list[str]:
     """Return the newest commits that changed one of these paths. A clone without trees has none."""
     options = ("--no-merges", f"--max-count={_MOST_OF_A_FILE}")
-    return ask(git, "rev-list", *options, "HEAD", "--", *literal(paths), ok=OR_MISSING).text.split()
+    return git.run("rev-list", *options, "HEAD", "--", *literal(paths), ok=OR_MISSING).text.split()
 
 
 def with_id(git: Git, start: str) -> list[str]:
     """Return the commits whose lesson would have an id that starts like this."""
     options = (f"--skip={INDEXED_COMMITS}", "--format=%H %at %s")
-    rows = re.finditer(rb"(\w+) (\d+) ([^\0]*)", ask(git, *_EACH_COMMIT, *options, "HEAD", "--").output)
+    rows = re.finditer(rb"(\w+) (\d+) ([^\0]*)", git.run(*_EACH_COMMIT, *options, "HEAD", "--").output)
     ids = ((row[1], lesson_id(row[2].decode(), clean(row[3].decode(errors="replace")))) for row in rows)
     return [name.decode() for name, found in ids if found.startswith(start)]

@@ -1,6 +1,6 @@
 """What every source of lessons gives to the index, and how it asks git."""
 
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
@@ -8,7 +8,7 @@ from handoff.formats.entry import Byline
 from handoff.formats.item import Item
 from handoff.memory.memory import Memory
 from handoff.repo.files import stamp_of
-from handoff.repo.git import OR_NO, Answer, Git
+from handoff.repo.git import OR_NO, Git
 from handoff.text.secrets import find_secrets
 
 T = TypeVar("T")
@@ -63,12 +63,6 @@ def stamps_of_head(git: Git) -> Stamps:
         shared.append(target.removeprefix("ref: ").strip())
     own = [head, git.directory / "logs/HEAD", git.directory / "reftable/tables.list"]
     return stamps_of(git.root, [*own, *(git.common_directory / name for name in shared)])
-
-
-def ask(git: Git, *arguments: str, lines: Iterable[str] = (), ok: Container[int] = (0,)) -> Answer:
-    """Run git with `lines` as its input. Without a protocol, even an old git cannot fetch for a partial clone."""
-    feed = "".join(f"{line}\n" for line in lines).encode(errors="surrogateescape")
-    return git.run("-c", "protocol.allow=never", *arguments, feed=feed, ok=ok)
 
 
 def head_of(git: Git) -> str:

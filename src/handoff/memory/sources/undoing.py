@@ -3,7 +3,6 @@
 import re
 from typing import NamedTuple
 
-from handoff.memory.sources.source import ask
 from handoff.repo.git import OR_MISSING, PLAIN_DIFF, Git
 from handoff.text.telling import stems_of
 from handoff.text.terms import terms
@@ -63,7 +62,7 @@ def _stems(text: str) -> set[str]:
 def _changes_up_to(git: Git, commit: str) -> list[_Change]:
     """Return a commit and those before it, the newest first. A clone without trees has none."""
     options = ("--no-merges", "--no-show-signature", "--raw", "--no-abbrev", "--format=%x00%H %s", *PLAIN_DIFF)
-    output = ask(git, "log", f"-{_MOST_EARLIER + 1}", *options, commit, "--", ok=OR_MISSING).output
+    output = git.run("log", f"-{_MOST_EARLIER + 1}", *options, commit, "--", ok=OR_MISSING).output
     changes = []
     for record in output.decode(errors="replace").split("\0")[1:]:
         name, _, subject = record.partition("\n")[0].partition(" ")

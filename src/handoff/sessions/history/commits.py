@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from handoff.repo.git import OR_MISSING, PLAIN_DIFF, Git, is_hash, literal
+from handoff.repo.git import OR_MISSING, PLAIN_DIFF, Git, as_lines, is_hash, literal
 from handoff.text.ids import digest
 from handoff.text.secrets import displayed
 
@@ -44,7 +44,7 @@ def identity_of(authored: str, subject: str) -> str:
 def read_commits(git: Git, *arguments: str, revisions: Iterable[str] = ()) -> list[Commit]:
     """Return commits, newest first. `revisions` go by stdin, as there can be many; unknown ones are passed over."""
     layout = ("--format=%x00%H %P%n%ae%n%at %ct%n%s", "--raw", "--no-abbrev", "-z", "--root", *PLAIN_DIFF)
-    feed = "".join(f"{revision}\n" for revision in revisions).encode()
+    feed = as_lines(revisions)
     fields = iter(git.run("log", *layout, "--ignore-missing", "--stdin", *arguments, feed=feed).text.split("\0"))
     commits: list[Commit] = []
     for field in fields:
