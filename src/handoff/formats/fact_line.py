@@ -1,6 +1,8 @@
 """The lines under Learned: a fact stated, confirmed or forgotten.
 
 The words and the cited places are read from the visible text, so editing the line edits the fact.
+The hidden comment has the id under `fact`, `confirm` or `forget`; `kind`; the flags `pin`, `explicit` and `why` under
+`is`; the id that it `replaces`; and each citation's anchor under `at`. A bullet with no comment is an uncited fact.
 """
 
 import re

@@ -27,18 +27,18 @@ KEEP = "Keep in mind"
 OUR_KEYS = ("format", "entry", "updated", "agent", "author", "branch", "commit", "hashes")
 # Lists of short hashes. In `meta` each has a key of its own; in the file they share the line `hashes`.
 HASH_KEYS = (
-    "last",
+    "last",  # tells the tool's text from the user's, as do `state`, `facts` and `goal`
     "state",
     "facts",
-    "added",
+    "added",  # tells a merge what happened to tasks, as do `closed`, `reopened` and `reworded`
     "closed",
     "goal",
-    "plain",
-    "by",
+    "plain",  # knows those texts again after a formatter
+    "by",  # whose State it is
     "reopened",
     "reworded",
-    "overtaken",
-    "since",
+    "overtaken",  # States that were replaced before they arrived
+    "since",  # dates the Goal and each State
 )
 # What a merge could not place. It stays under this heading until the next `end` puts it into the log.
 UNPLACED = "From the other branch"

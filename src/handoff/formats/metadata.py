@@ -1,6 +1,8 @@
 """Our hidden comments: how they are written, found and read, and the data in an entry's.
 
 Commit hashes do not survive a rebase or a squash, so an entry also knows its work by content.
+The words are `id`; `s`, the seconds of its time; `kind`; `by` and `said`, hashes of the author's address and of the
+summary; and those of `RecordedWork`: `head`, `base`, `partial`, `commits`, `span`, `files`, `dirty`, `dirs` and `sums`.
 """
 
 import re
