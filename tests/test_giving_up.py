@@ -62,8 +62,11 @@ def test_a_pending_file_that_a_person_removes_is_not_blamed_on_git_and_the_advic
     noted(repo)
     (file,) = (path for path in repo.path.glob("worklog.d/*.md") if WOBBLE in path.read_text(encoding="utf-8"))
     file.unlink()
-    assert "was deleted, perhaps by git" in repo.run("note", "Trying four legs", "--session", "s").err
+    remark = repo.run("note", "Trying four legs", "--session", "s").err
     (file,) = (path for path in repo.path.glob("worklog.d/*.md") if WOBBLE in path.read_text(encoding="utf-8"))
+    assert "git or a person had deleted" in remark
+    assert f"is back in worklog.d/{file.name}" in remark
+    assert "delete its line there" in remark
     repo.edit(f"worklog.d/{file.name}", f"- {WOBBLE}", "")
     repo.run("end", "Four legs", "--session", "s")
     assert wobbles(repo) == 0
@@ -106,7 +109,7 @@ def test_a_reverted_entrys_lessons_stay_findable_in_every_clone(repo, mode):
     assert wobbles(clone) == 1
     assert clone.json("recall", "oak")["lessons"][0]["text"] == "(reverted) Legs are oak"
     assert clone.git("status", "--porcelain") == ""
-    repo.session("Next")
+    assert "a revert had taken an entry, so what it taught is back" in repo.run("end", "Next").err
     assert wobbles(repo) == 1
 
 
@@ -156,3 +159,12 @@ def test_a_deletion_that_a_later_write_has_seen_outlasts_a_reset(repo):
     repo.run("end", "Four legs", "--session", "s")
     assert WOBBLE not in repo.read("WORKLOG.md")
     assert "Glue is slow" in repo.read("WORKLOG.md")
+
+
+def test_a_write_that_fails_still_says_what_it_put_back(repo):
+    noted(repo)
+    repo.git("reset", "-q", "--hard")
+    refused = repo.run("end", "Four legs", "--close", "7", code=2).err
+    assert "there is no task 7" in refused
+    assert "what it taught is back in WORKLOG.md" in refused
+    assert wobbles(repo) == 1

@@ -1,6 +1,6 @@
 """`git revert` takes a commit's entry out of the log, and with it the very lessons that the attempt taught.
 
-Those dead ends and decisions are read from history as one more pending entry, which the next write stores.
+Those dead ends and decisions are read from history as one more pending entry, which the next write puts back.
 """
 
 import re
@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from handoff.errors import HandoffError
-from handoff.formats.entry import Entry, Section
+from handoff.formats.entry import Additions, Entry, Section
 from handoff.formats.item import REVERTED
 from handoff.formats.metadata import ID_MARK, Kind, Metadata
 from handoff.formats.pending import Effect, Pending, parse_pending
@@ -25,8 +25,6 @@ from handoff.text.ids import make_id
 _MOST_COMMITS = 200
 _MOST_COMPARED = 40
 _REVERT = r"(?im)\Arevert\b|^This reverts commit [0-9a-f]{7}"
-
-
 _REPLACES = r" Replaces: [a-z0-9, ]+"
 
 
@@ -52,6 +50,7 @@ _MISSING = Memo("salvaged", list[_Salvage])
 
 
 def salvaged_entries(repo: Repo, layout: Layout, log_stamp: str, log: bytes, pending_ids: set[str]) -> list[Pending]:
+    """Return a note for each reverted entry whose lessons are neither in the log nor pending."""
     if not layout.is_tracked or not repo.git.exists:
         return []
 
@@ -64,6 +63,18 @@ def salvaged_entries(repo: Repo, layout: Layout, log_stamp: str, log: bytes, pen
         return [item for item in missing if not _was_stored(repo, layout, item)]
 
     return [_as_pending(salvage) for salvage in _MISSING.of(layout.package).get(repo, log_stamp, find_missing)]
+
+
+def note_none_missing(repo: Repo, layout: Layout, log_stamp: str) -> None:
+    """Spare the next reader the look at history, for a log that is known to lack nothing."""
+    _MISSING.of(layout.package).put(repo, log_stamp, [])
+
+
+def note_of(lost: Entry, lessons: Additions, date: datetime) -> Entry:
+    """Return an entry with the id, title and writer of a lost one, that holds only lessons and accounts for no work."""
+    kind = Kind.FACTS if lost.kind == Kind.FACTS else Kind.NOTE
+    metadata = Metadata({}).for_write(lost.id, kind, lost.metadata.author)
+    return Entry(lost.id).written(date, lost.title, lost.byline.unescaped(), metadata, lessons)
 
 
 def _as_pending(salvage: _Salvage) -> Pending:
@@ -166,9 +177,10 @@ def _salvage(lost: Entry, commit: str, date: str) -> _Salvage | None:
     lessons = {Section.DECISIONS: decisions, Section.DEAD_ENDS: lost.items(Section.DEAD_ENDS)}
     if not any(lessons.values()):
         return None
-    entry = Entry(make_id(f"reverted {lost.id}".encode()))
-    metadata = Metadata({}).for_write(entry.id, Kind.NOTE, lost.metadata.author)
-    byline = lost.byline.unescaped()._replace(commit=commit[:7])
-    additions = {section: list(map(markdown.bullet, texts)) for section, texts in lessons.items()}
-    entry = entry.written(datetime.fromisoformat(date), f"Reverted: {lost.title}", byline, metadata, additions)
-    return _Salvage(commit, lost.id, entry)
+    renamed = lost._replace(
+        id=make_id(f"reverted {lost.id}".encode()),
+        title=f"Reverted: {lost.title}",
+        byline=lost.byline._replace(commit=commit[:7]),
+    )
+    bullets = {section: list(map(markdown.bullet, texts)) for section, texts in lessons.items()}
+    return _Salvage(commit, lost.id, note_of(renamed, bullets, datetime.fromisoformat(date)))

@@ -11,7 +11,7 @@ from handoff.formats.handoff_file import Handoff
 from handoff.formats.metadata import ID_MARK
 from handoff.formats.pending import Effect, render_pending
 from handoff.formats.pending_change import written_out
-from handoff.memory import pending_folder, transaction
+from handoff.memory import pending_folder, reverted, transaction
 from handoff.memory.memory import LOG_LIMIT, Memory
 from handoff.memory.transaction import Replacement
 from handoff.repo import files
@@ -36,7 +36,11 @@ def store(memory: Memory, change: Change, facts: list[str] | None) -> Memory:
         sources = [entry.source + "\n" for entry in change.entries]
         log = splice.prepend(data, top, sources, (replaced.start, replaced.end) if replaced else None)
         _store_in_two_files(memory, log, handoff_after(memory, change, facts), proof=change.entry.sections[0].text)
-    return Memory(memory.repo, memory.layout)
+    after = Memory(memory.repo, memory.layout)
+    if not memory.salvaged:
+        with suppress(OSError, HandoffError):  # the change is stored, whatever becomes of this
+            reverted.note_none_missing(after.repo, after.layout, after.log_stamp)
+    return after
 
 
 def handoff_after(memory: Memory, change: Change, facts: list[str] | None) -> bytes:
@@ -92,8 +96,6 @@ def _delete_pending(memory: Memory) -> None:
 
 
 def _leave_pending(memory: Memory, change: Change) -> None:
-    for salvaged in memory.salvaged:
-        _write_new(memory, salvaged.entry, salvaged.order)
     entry, *earlier_entries = change.entries
     for number, earlier in enumerate(reversed(earlier_entries)):
         _write_new(memory, earlier, change.order + number)

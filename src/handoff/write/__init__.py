@@ -1,1 +1,1 @@
-"""The commands that write. Each decides on a `Write`, and `writer.store` stores it."""
+"""The commands that write. Each decides on a `Change`, and `writer.record_change` stores it."""

@@ -1,22 +1,18 @@
 """Giving up an attempt with `git reset --hard`, `restore` or `clean` also discards the entry that says why it failed.
 
-So a copy of each entry is kept for a day outside the work tree, and the next write puts its lessons back.
+So a copy of each entry is kept for a day outside the work tree, for `lost_lessons` to put back.
 """
 
-from contextlib import suppress
 from typing import NamedTuple
 
-from handoff.errors import HandoffError
 from handoff.formats import fact_line
-from handoff.formats.change import Change
 from handoff.formats.entry import Additions, Entry, Section
-from handoff.formats.metadata import ID_MARK, Kind, Metadata
-from handoff.memory import storing
+from handoff.formats.metadata import ID_MARK, Kind
 from handoff.memory.memory import Memory
+from handoff.memory.reverted import note_of
 from handoff.repo.git import OR_MISSING, literal
 from handoff.repo.packages import state_name
 from handoff.text import markdown
-from handoff.write.draft import next_order
 
 _FILE = "written-entries"
 _KEPT_SECONDS = 24 * 60 * 60
@@ -55,39 +51,29 @@ def _as_it_stands(memory: Memory, copy: _Copy) -> _Copy:
 
 
 def _copies(memory: Memory) -> list[_Copy]:
+    if not memory.layout.is_tracked:
+        return []
     copies = memory.repo.private_state.load(_file_of(memory), list[_Copy]) or []
     return [copy for copy in copies if abs(memory.repo.now.timestamp() - copy.time) < _KEPT_SECONDS]
 
 
-def restore(memory: Memory) -> list[str]:
-    """Store again what git has discarded, and return remarks. The caller holds the lock."""
-    copies = _copies(memory) if memory.layout.is_tracked else []
-    missing = [copy for copy in copies if not memory.has_entry(copy.id)]
-    if not missing:
-        return []
+def discarded_notes(memory: Memory) -> list[Entry]:
+    """Return a note with the lessons of each entry that git has discarded.
+
+    It has that entry's id, so that the lessons keep theirs and the session goes on in it.
+    """
+    missing = [copy for copy in _copies(memory) if not memory.has_entry(copy.id)]
     entries = [entry for copy in missing for entry in memory.parse_log(copy.source.encode()).entries()]
     lost = [entry for entry in entries if _worth_keeping(entry) and _was_discarded(memory, entry)]
-    remarks = []
-    # If the files cannot be written now, the command itself is about to say why.
-    with suppress(HandoffError):
-        for entry in lost:
-            memory.refuse_if_unsafe()
-            memory = storing.store(memory, Change([_as_note(memory, entry)], next_order(memory)), facts=None)
-            remarks.append(_remark(memory, entry))
-        memory.repo.private_state.save(_file_of(memory), [copy for copy in copies if copy not in missing])
-    return remarks
+    return [note_of(entry, _worth_keeping(entry), memory.repo.now) for entry in lost]
 
 
-def _remark(memory: Memory, entry: Entry) -> str:
-    if memory.layout.uses_pull_requests:
-        return (
-            f'the file of the entry "{entry.title}" was deleted, perhaps by git, so what it taught is back: '
-            f"`handoff show {entry.id}`. To keep a line out, delete that line and leave the file"
-        )
-    return (
-        f'git had discarded the entry "{entry.title}", so what it taught is back in the log: '
-        f"`handoff show {entry.id}`. Delete there what should stay out"
-    )
+def drop_copies_of_missing(memory: Memory) -> None:
+    """Forget the entries that are still missing once the discarded ones are back: a person has deleted those."""
+    copies = _copies(memory)
+    present = [copy for copy in copies if memory.has_entry(copy.id)]
+    if present != copies:
+        memory.repo.private_state.save(_file_of(memory), present)
 
 
 def _was_discarded(memory: Memory, entry: Entry) -> bool:
@@ -121,11 +107,3 @@ def _worth_keeping(entry: Entry) -> Additions:
     additions = {section: list(map(markdown.bullet, entry.items(section))) for section in sections}
     additions[Section.LEARNED] = list(map(fact_line.render_line, entry.facts))
     return {section: lines for section, lines in additions.items() if lines}
-
-
-def _as_note(memory: Memory, lost: Entry) -> Entry:
-    """Return an entry with the same id, so that its lessons keep theirs and its session goes on in it."""
-    kind = Kind.FACTS if lost.kind == Kind.FACTS else Kind.NOTE
-    metadata = Metadata({}).for_write(lost.id, kind, lost.metadata.author)
-    byline = lost.byline.unescaped()
-    return Entry(lost.id).written(memory.repo.now, lost.title, byline, metadata, _worth_keeping(lost))

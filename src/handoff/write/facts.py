@@ -147,7 +147,7 @@ def _forget(memory: Memory, caller: Caller, typed: str, is_replaced: bool = Fals
             kind, text = lesson.kind, clip(clauses_of(lesson.text).claim, _LONGEST_QUOTE)
             was_retired = not is_replaced and is_retired(writer.memory, lesson)
         if was_retired:
-            return Forgotten(lesson.id, kind, text, [f"{lesson.id} was retired already"])
+            return Forgotten(lesson.id, kind, text, [*writer.remarks, f"{lesson.id} was retired already"])
         facts = FactWriter(writer.memory)
         _store_lines(writer, facts, [*facts.log_added_by_hand(), FactLine(fact_line.FORGOT, lesson.id, text)])
         return Forgotten(lesson.id, kind, text, writer.remarks + facts.remarks)
@@ -166,7 +166,7 @@ def retire_in_other_logs(memory: Memory, caller: Caller, lessons: Sequence[Lesso
         try:
             other = memory_with_id(memory.reopened(), name)
             if other.package != memory.package:
-                _forget(other, caller, name, is_replaced=True)
+                retired.remarks.extend(_forget(other, caller, name, is_replaced=True).remarks)
                 retired.memories.append(other)
                 retired.remarks.append(f"{name} is from {other.layout.log.name}, so it is retired there too")
         except (HandoffError, OSError) as error:

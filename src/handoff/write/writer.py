@@ -22,9 +22,10 @@ from handoff.memory.lost_packages import refuse_if_in_moved_package
 from handoff.memory.memory import Memory
 from handoff.repo.files import ChangedMeanwhile, is_behind_sandbox, sandbox_error
 from handoff.repo.lock import PATIENCE_SECONDS
+from handoff.repo.repo import Repo
 from handoff.sessions import registry
 from handoff.sessions.session import Caller, Session
-from handoff.write import discarded
+from handoff.write import discarded, lost_lessons
 from handoff.write.commit import stage_hidden_entries
 from handoff.write.draft import Draft, draft_for
 from handoff.write.redaction import safe
@@ -62,11 +63,25 @@ def with_writer(
         _refuse_if_shut_out(memory)
     refuse_if_in_moved_package(memory.repo)
     with memory.locked(patience):
-        remarks = [] if dry_run else _mend(memory)
-        for _ in range(_ATTEMPTS - 1):
-            with suppress(ChangedMeanwhile):
-                return act(_writer(memory.reopened(), caller, remarks))
-        return act(_writer(memory.reopened(), caller, remarks))
+        remarks = [] if dry_run else storing.finish_interrupted(memory.reopened())
+        memory = memory.reopened()
+        if not dry_run and (put_back := lost_lessons.put_back(memory)):
+            remarks += put_back
+            memory = memory.reopened()
+        try:
+            return _until_undisturbed(memory, lambda fresh: act(_writer(fresh, caller, remarks)))
+        except HandoffError as error:
+            # The files have changed even so.
+            error.hint = ". Also, ".join([error.hint, *remarks])
+            raise
+
+
+def _until_undisturbed(memory: Memory, attempt: Callable[[Memory], T]) -> T:
+    for _ in range(_ATTEMPTS - 1):
+        with suppress(ChangedMeanwhile):
+            return attempt(memory)
+        memory = memory.reopened()
+    return attempt(memory)
 
 
 def _refuse_if_shut_out(memory: Memory) -> None:
@@ -74,11 +89,6 @@ def _refuse_if_shut_out(memory: Memory) -> None:
     repo, log = memory.repo, memory.layout.log
     if is_behind_sandbox(log.path.parent) and is_behind_sandbox(repo.root) and not repo.state.is_relayed:
         raise sandbox_error(log.name)
-
-
-def _mend(memory: Memory) -> list[str]:
-    """Complete a write that was killed, put back the lessons that git has discarded, and return remarks."""
-    return storing.finish_interrupted(memory.reopened()) + discarded.restore(memory.reopened())
 
 
 def _writer(memory: Memory, caller: Caller, remarks: list[str]) -> Writer:
@@ -118,8 +128,7 @@ def record_change(writer: Writer, change: Change, kind: Kind, ledger: Ledger | N
         return Stored(handoff, facts or [], [])
     if writer.session:
         # Before the write, so that a repeat after a kill goes into the same entry.
-        kinds = {"is_note": kind == Kind.NOTE, "is_facts": kind == Kind.FACTS}
-        registry.update(repo, writer.session, lambda session: session.writing(change.entry.id, now=repo.now, **kinds))
+        _note_in_session(repo, writer.session, change.entry.id, kind)
     new_ids = _new_lessons(memory.entry(change.entry.id), change.entry)
     after = storing.store(memory, change, lines)
 
@@ -135,6 +144,13 @@ def record_change(writer: Writer, change: Change, kind: Kind, ledger: Ledger | N
         lately_active(after, facts)
         lessons = after.read_index(find_new, PIECE_BYTES)
     return Stored(handoff, facts or [], lessons)
+
+
+def _note_in_session(repo: Repo, session: Session, entry_id: str, kind: Kind) -> None:
+    def writing(current: Session) -> Session:
+        return current.writing(entry_id, now=repo.now, is_note=kind == Kind.NOTE, is_facts=kind == Kind.FACTS)
+
+    registry.update(repo, session, writing)
 
 
 def _new_lessons(before: Entry | None, after: Entry) -> list[str]:
