@@ -246,3 +246,48 @@ def test_making_a_recorded_change_again_is_new_work(repo):
 def test_a_worktree_inside_the_repository_is_not_work(repo):
     repo.git("worktree", "add", "-q", ".claude/worktrees/w")
     assert repo.unrecorded() == NOTHING
+
+
+def record_many_files(repo):
+    names = [f"generated/{number:03}.py" for number in range(400)]
+    for name in names:
+        repo.write(name, name)
+    repo.run("end", "Generated")
+    return names
+
+
+def test_among_many_recorded_files_only_the_edited_are_named(repo):
+    names = record_many_files(repo)
+    for name in names[:80]:
+        repo.write(name, "edited")
+    assert repo.unrecorded() == ([], names[:80])
+
+
+def test_committing_some_of_many_recorded_files_leaves_the_rest_recorded(repo):
+    names = record_many_files(repo)
+    repo.git("add", *names[:150])
+    repo.git("commit", "-qm", "Some")
+    assert repo.unrecorded() == NOTHING
+
+
+def test_without_its_note_a_worktree_names_the_folder_and_no_file(repo):
+    names = record_many_files(repo)
+    (repo.path / ".handoff/written-folders").unlink()
+    assert repo.unrecorded() == NOTHING
+    repo.write(names[7], "edited")
+    assert repo.unrecorded() == ([], ["generated/"])
+    repo.run("end", "Edited")
+    assert "- Files: `generated/`\n" in repo.read("WORKLOG.md")
+    repo.write(names[8], "edited")
+    assert repo.unrecorded() == ([], [names[8]])
+
+
+def test_a_namesakes_commit_is_left_for_them_to_record(repo):
+    namesake = {"GIT_AUTHOR_EMAIL": "namesake@example.com"}
+    repo.session("Theirs", env=namesake)
+    repo.commit("Their work", {"theirs.py": "1"}, env=namesake)
+    repo.run("end", "Mine")
+    assert "Their work" not in repo.read("WORKLOG.md")
+    assert [commit["subject"] for commit in repo.json("status", env=namesake)["unrecorded"]["commits"]] == [
+        "Their work"
+    ]

@@ -16,7 +16,7 @@ from handoff.repo import repositories
 from handoff.repo.home_paths import without_home
 from handoff.sessions import registry
 from handoff.sessions.baseline import take_baseline
-from handoff.sessions.history.unrecorded import Unrecorded
+from handoff.sessions.history.unrecorded import Unrecorded, note_files_in_folders
 from handoff.sessions.history.wording import in_brief
 from handoff.sessions.session import Caller, Session, Shown
 from handoff.text import markdown
@@ -107,6 +107,8 @@ def _record(writer: Writer, summary: Summary, work: Attribution, dry_run: bool) 
     if not dry_run:
         with suppress(OSError, HandoffError):
             note_for_amend(writer, planned.change.entry, summary.amend)
+            if situation.recorded_work.folders:
+                note_files_in_folders(writer.memory, work.left_out)
     return _report(writer, planned, work, stored)
 
 

@@ -15,6 +15,7 @@ class Coverage:
     """What all entries have recorded. An uncommitted change that one saw is used up by the commit that it covers."""
 
     def __init__(self, git: Git, work_entries: list[WorkEntry]) -> None:
+        self._head = git.status.head
         self._is_in_history: Callable[[str], bool] = cache(git.is_ancestor)
         self._steps: dict[str, list[tuple[Step, RecordedWork]]] = defaultdict(list)  # by path, oldest first
         # By path, the contents that were changed but not committed when an entry was written.
@@ -57,7 +58,8 @@ class Coverage:
         )
 
     def _was_rewritten(self, work: RecordedWork) -> bool:
-        return not self._is_in_history(work.head)
+        is_head = bool(work.head) and self._head.startswith(work.head)
+        return not is_head and not self._is_in_history(work.head)
 
     def uncovered_in_commit(self, changes: list[FileChange]) -> list[FileChange]:
         """Return the changes that no entry saw. Call it oldest commit first, as a change covers one commit only."""

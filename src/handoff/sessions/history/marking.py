@@ -11,7 +11,7 @@ _MOST_COMMITS = 24
 _MOST_PATHS = 32
 _MOST_DIRTY = 100
 _HASH_LENGTH = 12
-# Each file of a folder that is recorded as a whole counts towards one checksum in each row.
+# In an entry from 0.2, each file of a folder that is recorded as a whole counts towards one checksum in each row.
 _CHECKSUM_ROWS = 4
 
 
@@ -21,6 +21,10 @@ def path_key(path: str) -> str:
 
 def step_of(change: FileChange) -> Step:
     return Step(path_key(change.path), digest(change.old, 3), digest(change.new, 3))
+
+
+def change_key(change: FileChange) -> str:
+    return digest("\0".join(change), 10)
 
 
 def content_key(changes: Iterable[FileChange]) -> str:
@@ -57,7 +61,7 @@ def recorded_work_of(commits: list[Commit], dirty: list[FileChange], head: str, 
     marks = [*map(mark_of, commits), *earlier.commits]
     unlisted = commits if len(marks) > _MOST_COMMITS else []
     committed = _committed_steps(commits, dirty, earlier)
-    files, folders = _files_and_folders(dirty)
+    files, folders = files_and_folders(dirty)
     return RecordedWork(
         head=head[:_HASH_LENGTH],
         base=earlier.base or _base_of(commits),
@@ -68,7 +72,7 @@ def recorded_work_of(commits: list[Commit], dirty: list[FileChange], head: str, 
         has_more_files=len(committed) > _MOST_PATHS or earlier.has_more_files,
         dirty=[step_of(change) for change in files],
         folders=[FolderMark(path_key(name), content_key(inner), len(inner)) for name, inner in folders.items()],
-        checksums=list(checksums([change for inner in folders.values() for change in inner])),
+        checksums=[],
     )
 
 
@@ -98,7 +102,7 @@ def _committed_steps(commits: list[Commit], dirty: list[FileChange], earlier: Re
     return list((now_clean | by_path).values())
 
 
-def _files_and_folders(changes: list[FileChange]) -> tuple[list[FileChange], dict[str, list[FileChange]]]:
+def files_and_folders(changes: list[FileChange]) -> tuple[list[FileChange], dict[str, list[FileChange]]]:
     """Return the changes to list one by one, and the rest by folder. The deepest paths are grouped first."""
     if len(changes) <= _MOST_DIRTY:
         return changes, {}

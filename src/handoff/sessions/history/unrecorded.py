@@ -4,21 +4,29 @@ import os
 from functools import cache
 from typing import NamedTuple
 
-from handoff.formats.metadata import Metadata, RecordedWork
+from handoff.formats.metadata import FolderMark, Metadata, RecordedWork
 from handoff.memory.added import saved_by_hand
 from handoff.memory.memory import Memory
 from handoff.memory.work_tree import dirty_work
 from handoff.repo.memo import Memo
+from handoff.repo.packages import state_name
 from handoff.repo.repo import Repo
 from handoff.sessions.history import unrecorded_commits
 from handoff.sessions.history.commits import Commit, FileChange, worktree_blob
 from handoff.sessions.history.coverage import Coverage
-from handoff.sessions.history.marking import recorded_work_of
+from handoff.sessions.history.marking import (
+    change_key,
+    content_key,
+    files_and_folders,
+    folders_of,
+    path_key,
+    recorded_work_of,
+)
 
 
 class Unrecorded(NamedTuple):
     commits: list[Commit]  # this author's, newest first, with only their unrecorded paths
-    files: list[str]
+    files: list[str]  # one that ends in a slash is a folder, where the changed files cannot be told from the others
     others: int = 0  # other authors' commits are only counted
     undone: int = 0  # files whose edits were taken back; only a session's hooks know of those
 
@@ -31,6 +39,7 @@ class Unrecorded(NamedTuple):
 
 
 _COMMITS = Memo("unrecorded-commits", Unrecorded)
+_IN_FOLDERS = "written-folders"
 
 
 def current_change(repo: Repo, path: str, old: str) -> FileChange:
@@ -53,8 +62,7 @@ def find_unrecorded(memory: Memory) -> Unrecorded:
     # In the middle of a merge, the tree holds the other side's work.
     is_merging = git.is_merging or git.status.unmerged
     if not is_merging and (dirty := _own_dirty_work(memory)):
-        change_of = cache(lambda path: current_change(memory.repo, path, dirty[path]))
-        found = found._replace(files=sorted(Coverage(git, work_entries).uncovered_in_tree(list(dirty), change_of)))
+        found = found._replace(files=_unrecorded_files(memory, dirty))
     return _since_entry_by_hand(memory, found) if found else found
 
 
@@ -63,8 +71,37 @@ def _own_dirty_work(memory: Memory) -> dict[str, str]:
 
 
 def _unrecorded_commits(memory: Memory) -> Unrecorded:
-    own, others = unrecorded_commits.find(memory)
-    return Unrecorded(own, [], others)
+    found = unrecorded_commits.find(memory)
+    return Unrecorded(found.under_my_address, [], found.others)
+
+
+def _unrecorded_files(memory: Memory, dirty: dict[str, str]) -> list[str]:
+    """Of a folder that my last entry has only as a whole, this worktree's note tells which files have changed."""
+    change_of = cache(lambda path: current_change(memory.repo, path, dirty[path]))
+    uncovered = Coverage(memory.repo.git, memory.overview.work_entries).uncovered_in_tree(list(dirty), change_of)
+    marks = _folders_of_my_last_entry(memory) if uncovered else {}
+    if not marks:
+        return sorted(uncovered)
+    noted = memory.repo.state.load(state_name(_IN_FOLDERS, memory.package), dict[str, list[str]]) or {}
+    seen = {key for keys in noted.values() for key in keys}
+    names = set()
+    for path in uncovered:
+        folder = next((folder for folder in folders_of(path) if path_key(folder) in marks), None)
+        if folder is None:
+            names.add(path)
+        elif marks[path_key(folder)].content not in noted:
+            names.add(folder or "./")
+        elif change_key(change_of(path)) not in seen:
+            names.add(path)
+    return sorted(names)
+
+
+def _folders_of_my_last_entry(memory: Memory) -> dict[str, FolderMark]:
+    _name, address = memory.repo.git.identity
+    for entry in memory.overview.work_entries:
+        if unrecorded_commits.is_under_address(entry.metadata, address):
+            return {folder.path: folder for folder in entry.metadata.work.folders}
+    return {}
 
 
 def _since_entry_by_hand(memory: Memory, unrecorded: Unrecorded) -> Unrecorded:
@@ -85,7 +122,19 @@ def _may_have_changed_since(repo: Repo, path: str, moment: float) -> bool:
 
 def account_for(memory: Memory, work: Unrecorded, left_out: Unrecorded, earlier: Metadata) -> RecordedWork:
     """Return an entry's recorded work: `work` and all that it recorded before, but not `left_out`."""
-    repo, skipped = memory.repo, set(left_out.files)
-    dirty = [current_change(repo, path, old) for path, old in _own_dirty_work(memory).items() if path not in skipped]
-    recorded = recorded_work_of(work.commits, dirty, repo.git.status.head, earlier.work)
+    recorded = recorded_work_of(
+        work.commits, _dirty_without(memory, left_out), memory.repo.git.status.head, earlier.work
+    )
     return recorded._replace(is_partial=bool(left_out.commits))
+
+
+def note_files_in_folders(memory: Memory, left_out: Unrecorded) -> None:
+    """Keep what an entry has no room for: the files of each folder that it records as a whole."""
+    _files, folders = files_and_folders(_dirty_without(memory, left_out))
+    noted = {content_key(changes): list(map(change_key, changes)) for changes in folders.values()}
+    memory.repo.state.save(state_name(_IN_FOLDERS, memory.package), noted)
+
+
+def _dirty_without(memory: Memory, left_out: Unrecorded) -> list[FileChange]:
+    skipped, dirty = set(left_out.files), _own_dirty_work(memory)
+    return [current_change(memory.repo, path, old) for path, old in dirty.items() if path not in skipped]

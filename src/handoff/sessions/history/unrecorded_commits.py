@@ -1,9 +1,16 @@
-"""The commits that no entry has recorded."""
+"""The commits that no entry has recorded.
+
+An entry takes over only the commits under its writer's address. `Person.is_same_as` also goes by the name, and would
+log a namesake's work as the writer's and hide it from its author. A commit under another address is still counted.
+"""
+
+from typing import NamedTuple
 
 from handoff.formats.metadata import Metadata, RecordedWork
 from handoff.formats.person import author_key
 from handoff.memory.added import Added, added_by
 from handoff.memory.memory import Memory
+from handoff.repo.git import is_hash
 from handoff.sessions.history.commits import Commit, FileChange, commits_since
 from handoff.sessions.history.coverage import Coverage
 from handoff.sessions.history.marking import mark_of, names_path
@@ -13,25 +20,34 @@ from handoff.sessions.history.origin import origin
 _MOST_LOG_VERSIONS = 20
 
 
-def find(memory: Memory) -> tuple[list[Commit], int]:
-    """Return my unrecorded commits, and how many others have.
+class UnrecordedCommits(NamedTuple):
+    under_my_address: list[Commit]
+    others: int
 
-    A teammate's entry only counts mine, so mine are measured from my own entries.
-    """
+
+def find(memory: Memory) -> UnrecordedCommits:
+    """A teammate's entry only counts my commits, so those are measured from the entries under my address."""
     git = memory.repo.git
-    _name, email = git.identity
-    start = origin(memory)
+    _name, address = git.identity
     entries = [entry.metadata for entry in memory.overview.work_entries if not entry.metadata.work.is_partial]
-    my_entries = [metadata for metadata in entries if not email or metadata.author in (author_key(email), "")]
+    my_entries = [metadata for metadata in entries if is_under_address(metadata, address)]
+    if any(is_hash(commit) and git.status.head.startswith(commit) for commit in _recorded_commits(my_entries)):
+        return UnrecordedCommits([], 0)
+    start = origin(memory)
     recorded_by_me = start + _recorded_commits(my_entries)
     commits = commits_since(git, recorded_by_me, memory.package)
     after_all_entries = {commit.hash for commit in commits}
-    if len(my_entries) < len(entries):
+    if commits and len(my_entries) < len(entries):
         after_all = commits_since(git, start + _recorded_commits(entries), memory.package)
         after_all_entries = {commit.hash for commit in after_all}
         commits = [commit for commit in commits if commit.hash in after_all_entries or _bears_on_mine(memory, commit)]
     left = _after_entries_by_hand(memory, commits, _uncovered(memory, commits), recorded_by_me)
-    return _mine_and_others(left, email, after_all_entries)
+    return _split_by_address(left, address, after_all_entries)
+
+
+def is_under_address(entry: Metadata, address: str) -> bool:
+    """Where git had or has no address, an entry is anyone's."""
+    return not address or entry.author in (author_key(address), "")
 
 
 def _recorded_commits(entries: list[Metadata]) -> list[str]:
@@ -40,17 +56,17 @@ def _recorded_commits(entries: list[Metadata]) -> list[str]:
 
 
 def _bears_on_mine(memory: Memory, commit: Commit) -> bool:
-    """Return whether a commit is mine, or may add a hand-written entry that covers mine."""
-    _name, email = memory.repo.git.identity
-    return commit.email == email or bool(_log_changes(memory, commit))
+    """Return whether a commit is under my address, or may add a hand-written entry that covers those that are."""
+    _name, address = memory.repo.git.identity
+    return commit.email == address or bool(_log_changes(memory, commit))
 
 
-def _mine_and_others(commits: list[Commit], email: str, after_all_entries: set[str]) -> tuple[list[Commit], int]:
-    if not email:
-        return commits, 0
-    mine = [commit for commit in commits if commit.email == email]
-    others = [commit for commit in commits if commit.email != email and commit.hash in after_all_entries]
-    return mine, len(others)
+def _split_by_address(commits: list[Commit], address: str, after_all_entries: set[str]) -> UnrecordedCommits:
+    if not address:
+        return UnrecordedCommits(commits, 0)
+    mine = [commit for commit in commits if commit.email == address]
+    others = [commit for commit in commits if commit.email != address and commit.hash in after_all_entries]
+    return UnrecordedCommits(mine, len(others))
 
 
 def _log_changes(memory: Memory, commit: Commit) -> list[FileChange]:
