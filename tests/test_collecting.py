@@ -158,3 +158,18 @@ def test_states_stand_newest_first(team, collects, first):
     collected(team, collects)
     team.git("merge", "-q", "a", "b", "-m", "Merge")
     assert re.findall(r"State of (\w)", team.json("status")["state"]) == ["b", "a"]
+
+
+@pytest.mark.parametrize("command", [("collect",), ("end", "Two")])
+def test_a_commit_with_an_ignored_handoff_stages_nothing_and_names_the_next_step(repo, command):
+    repo.run("init", "--no-hooks", "--pull-requests")
+    repo.git("rm", "-q", "--cached", "HANDOFF.md")
+    repo.write(".gitignore", "HANDOFF.md\n")
+    repo.session("One")
+    refused = repo.run(*command, "--commit", code=2).err
+    assert "written but not committed, as git ignores HANDOFF.md" in refused
+    assert "Use -f" not in refused
+    assert repo.git("diff", "--cached", "--name-only") == ""
+    repo.write(".gitignore", "")
+    assert "Committed" in repo.run("collect", "--commit").out
+    assert repo.git("ls-files", "HANDOFF.md") == "HANDOFF.md"

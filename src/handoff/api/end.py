@@ -13,7 +13,6 @@ from handoff.read.new_lessons import remarks_on
 from handoff.sessions.session import Caller
 from handoff.write.commit import commit_memories, is_commit_wanted, risks_of_loss
 from handoff.write.end import Ended, end_session
-from handoff.write.facts import retire_in_other_logs
 from handoff.write.rescue import discard_if_rescued, folder_for, keeping_summary
 
 __all__ = ["Ended", "Summary", "end", "ended_as_json", "refuse"]
@@ -38,8 +37,13 @@ def end(
         memory = memory_for(call._replace(folder=folder_for(call.folder, markdown)), store_pending=not dry_run)
         caller = caller_of(call, memory.repo)
     ended = end_session(memory, caller, summary, markdown, dry_run)
-    retired = retire_in_other_logs(memory, caller, ended.lessons)
-    ended = ended._replace(warnings=ended.warnings + retired.remarks + remarks_on(memory, ended.lessons))
+    changed, warnings = [memory], ended.warnings
+    if memory.repo.packages:
+        from handoff.write.facts import retire_in_other_logs  # it loads all the sources of lessons
+
+        retired = retire_in_other_logs(memory, caller, ended.lessons)
+        changed, warnings = changed + retired.memories, warnings + retired.remarks
+    ended = ended._replace(warnings=warnings + remarks_on(memory, ended.lessons))
     call.remark_all(ended.warnings)
     if dry_run:
         return ended
@@ -47,7 +51,6 @@ def end(
         discard_if_rescued(memory.repo, file)
     if on_recorded:
         on_recorded(ended)
-    changed = [memory, *retired.memories]
     if is_commit_wanted(memory.repo.git, commit) and (committed := commit_memories(changed, ended.title)):
         return ended._replace(commit=committed)
     risks = risks_of_loss(memory) if ended.id else []

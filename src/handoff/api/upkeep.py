@@ -42,8 +42,8 @@ def resolve(call: Call) -> dict[str, int]:
 
 def collect(
     call: Call, commit: bool = False, dry_run: bool = False, before_commit: Callable[[], None] | None = None
-) -> tuple[Collected, str | None]:
-    """Fold each memory's pending entries into its two files. Return what was folded, and the commit if one was made."""
+) -> Collected:
+    """Fold each memory's pending entries into its two files."""
     memory, failures = memory_for(call, store_pending=False), list[str]()
     results = memory.read_each(
         collecting.packages_to_collect(memory), lambda each: (each, collecting.collect(each, dry_run)), failures.append
@@ -52,14 +52,15 @@ def collect(
         entries=sum(own.entries for _, own in results),
         files=sum(own.files for _, own in results),
         warnings=list(dict.fromkeys(warning for _, own in results for warning in own.warnings)),
+        commit=None,
     )
     call.remark_all(collected.warnings)
-    committed = None
     if commit and not dry_run:
         if before_commit:
             before_commit()
-        committed = commit_memories([each for each, _ in results], "collect the pending entries") or None
+        committed = commit_memories([each for each, _ in results], "collect the pending entries")
+        collected = collected._replace(commit=committed or None)
     if failures:
         call.remark_all(failures)
         raise HandoffError("not every memory could be collected", "the others are; mend that, and run this again")
-    return collected, committed
+    return collected

@@ -28,6 +28,7 @@ class Collected(NamedTuple):
     entries: int
     files: int  # that were deleted; more than the entries where the log had some already
     warnings: list[str]
+    commit: str | None
 
 
 def collect(memory: Memory, dry_run: bool = False, patience: float = PATIENCE_SECONDS) -> Collected:
@@ -39,7 +40,8 @@ def collect(memory: Memory, dry_run: bool = False, patience: float = PATIENCE_SE
         pending, files, problems = memory.folder
         if not dry_run:
             storing.collect(memory, live_lines(memory, read_ledger(memory).facts) if pending else [])
-        return Collected(len(pending), len(files), writer.remarks + problems + (_off_main(memory) if files else []))
+        warnings = writer.remarks + problems + (_off_main(memory) if files else [])
+        return Collected(len(pending), len(files), warnings, commit=None)
 
     return with_writer(memory, Caller("", ""), act, dry_run, patience)
 

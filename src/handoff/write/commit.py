@@ -1,6 +1,7 @@
 """Commits the two files, when the user has asked for that."""
 
 import os
+import shlex
 from contextlib import suppress
 
 from handoff.errors import HandoffError
@@ -8,6 +9,7 @@ from handoff.memory.ignore_rules import hidden_entries, hidden_pending_warning, 
 from handoff.memory.layout import Layout
 from handoff.memory.memory import Memory
 from handoff.repo.git import ENVIRONMENT, PLACE_VARIABLES, Git, GitFailed, failure, literal, refuse_old_git
+from handoff.text.strings import listing
 
 
 def is_commit_wanted(git: Git, asked: bool | None) -> bool:
@@ -19,7 +21,8 @@ def commit_memories(memories: list[Memory], title: str) -> str:
     """Commit the two files and the pending ones, and return the commit, or nothing if they have not changed."""
     git = memories[0].repo.git
     if not git.exists:
-        raise HandoffError("there is no git repository to commit to", "the entry is written; run `git init` first")
+        raise HandoffError("there is no git repository to commit to", "the files are written; run `git init` first")
+    _refuse_if_ignored(git, [name for memory in memories for name in memory.layout.git_names])
     paths = literal(path for memory in memories for path in _stage_memory(git, memory.layout))
     if not paths or not git.run("diff", "--cached", "--name-only", "--", *paths).text:
         return ""
@@ -28,12 +31,23 @@ def commit_memories(memories: list[Memory], title: str) -> str:
     return git.run("rev-parse", "--short", "HEAD").text
 
 
+def _refuse_if_ignored(git: Git, names: list[str]) -> None:
+    """Forcing a file in could publish it, and committing the rest would give other clones half a memory."""
+    if ignored := sorted(git.ignored(names)):
+        raise HandoffError(
+            f"the files are written but not committed, as git ignores {listing(ignored, 4)}",
+            f"to commit them, remove the rule that `git check-ignore -v {shlex.quote(ignored[0])}` shows; "
+            "or else leave out --commit, and turn handoff.commit off",
+        )
+
+
 def _stage_memory(git: Git, layout: Layout) -> list[str]:
     """Stage the two files and the pending ones, and return the paths to commit."""
     if not layout.git_names:
         return []
     folder = layout.pending.git_name
-    _change(git, "add", "--", *literal(place.git_name for place in layout.both if place.path.exists()))
+    # Git wants force even for a tracked file, if that lies in an ignored folder.
+    _stage_by_force(git, [place.git_name for place in layout.both if place.path.exists()])
     if rule_hiding_pending(git, layout):
         _stage_by_force(git, hidden_entries(git, layout))
     elif git.status_of(folder).dirty:
@@ -69,7 +83,7 @@ def _change(git: Git, command: str, *arguments: str) -> None:
         ["git", command, *arguments], with_extended_output=True, with_exceptions=False
     )
     if status:
-        raise failure(git.root, command, reason or str(output), "the entry is written; commit the two files yourself")
+        raise failure(git.root, command, reason or str(output), "the files are written; commit them yourself")
 
 
 def risks_of_loss(memory: Memory) -> list[str]:

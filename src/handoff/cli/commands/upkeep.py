@@ -81,9 +81,9 @@ def collect(
 
     For `init --pull-requests`. No answer changes. Run it on the main branch, whenever you like or never.
     """
-    collected, committed = api.collect(call_here(), commit, dry_run, before_commit=spinner.stop)
+    collected = api.collect(call_here(), commit, dry_run, before_commit=spinner.stop)
     if as_json:
-        output.say_json(collected._asdict() | {"commit": committed})
+        output.say_json(collected)
         return
     entries, files = count(collected.entries, "entry", "entries"), count(collected.files, "file")
     if not collected.files:
@@ -92,8 +92,8 @@ def collect(
         output.say(f"Would collect {entries} and delete {files}.")
     else:
         output.say(f"Collected {entries} and deleted {files}.")
-    if committed:
-        output.say(f"Committed {committed}.")
+    if collected.commit:
+        output.say(f"Committed {collected.commit}.")
 
 
 def uninstall(
