@@ -19,7 +19,7 @@ from handoff.repo.state_places import RESCUED_PREFIX
 from handoff.repo.templates import template
 from handoff.text import markdown
 from handoff.text.secrets import redact
-from handoff.write.rescue import saving
+from handoff.write.rescue import error_after_saving
 
 __all__ = ["MAX_BYTES", "Skeleton", "new_skeleton", "summary_written_into", "text_of_file", "text_of_pipe"]
 
@@ -46,7 +46,7 @@ def text_of_pipe(call: Call, data: bytes) -> str:
     except HandoffError as error:
         # Latin-1 carries any bytes through redaction.
         redacted = redact(data.decode("latin-1")).encode("latin-1")
-        raise saving(find_root(call.folder), redacted, error) from None
+        raise error_after_saving(find_root(call.folder), redacted, error) from None
 
 
 def _decoded(call: Call, data: bytes, name: str) -> str:

@@ -47,8 +47,8 @@ class _Grouped(TyperGroup):
 
 def _root(
     context: typer.Context,
-    _folder: Annotated[str | None, typer.Option("-C", metavar="PATH", help="Run as if started in this folder.")] = None,
-    version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
+    _folder: Annotated[str | None, typer.Option("-C", metavar="PATH", help="Run in this folder.")] = None,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
 ) -> None:
     """Memory for coding agents, in two Markdown files that git carries."""
     if version:

@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would be written, and write nothing.")]
-InPackage = Annotated[str | None, typer.Option("--in", metavar="PATH", help="Use the memory of this package.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Only show what would be written.")]
+InPackage = Annotated[str | None, typer.Option("--in", metavar="PATH", help="Use this package's memory.")]
 AgentName = Annotated[str | None, typer.Option("--agent", metavar="NAME", help="Who is writing; else detected.")]
 SessionId = Annotated[str | None, typer.Option("--session", metavar="ID", help="The agent's session; else detected.")]
 Since = Annotated[
@@ -15,9 +15,9 @@ Since = Annotated[
 ]
 Until = Annotated[str | None, typer.Option("--until", metavar="WHEN", help="Up to this date or age.")]
 ByAgent = Annotated[str | None, typer.Option("--agent", metavar="NAME", help="Only this agent's entries.")]
-OnBranch = Annotated[str | None, typer.Option("--branch", metavar="NAME", help="Only entries from this branch.")]
-Most = Annotated[int, typer.Option("-n", metavar="N", min=1, help="How many entries.")]
-AllRepos = Annotated[bool, typer.Option("--all-repos", help="Read all the repositories in which you use handoff.")]
+OnBranch = Annotated[str | None, typer.Option("--branch", metavar="NAME", help="Only this branch's entries.")]
+Most = Annotated[int, typer.Option("-n", metavar="N", min=1, help="How many entries; else 5.", show_default=False)]
+AllRepos = Annotated[bool, typer.Option("--all-repos", help="Read all your repositories.")]
 ByAuthor = Annotated[str | None, typer.Option("--author", metavar="NAME|me", help="Only this author's entries.")]
 When = Annotated[
     list[str] | None,

@@ -15,8 +15,16 @@ from handoff.write.draft import Draft
 from handoff.write.task_owners import Owners
 from handoff.write.writer import Writer
 
-_SECTIONS = {"goal": Section.GOAL, "done": Section.DONE, "decisions": Section.DECISIONS, "dead_ends": Section.DEAD_ENDS}
-_SECTIONS |= {"state": Section.STATE, "next": Section.NEXT, "notes": Section.NOTES}
+# By the field of a summary that fills each.
+_SECTIONS = {
+    "goal": Section.GOAL,
+    "done": Section.DONE,
+    "decisions": Section.DECISIONS,
+    "dead_ends": Section.DEAD_ENDS,
+    "state": Section.STATE,
+    "next": Section.NEXT,
+    "notes": Section.NOTES,
+}
 
 
 class NothingToAmend(HandoffError):
@@ -53,14 +61,20 @@ def amendment(writer: Writer, summary: Summary) -> Amendment:
     draft = writer.draft._replace(entry=entry, byline=writer.draft.byline._replace(agent=entry.byline.agent))
     quoted = [f'"{clip(one_line(text), 200)}"' for split in splits.values() for text in split.gone]
     remarks = [f"--amend took out: {listing(quoted, 20)}"] if quoted else []
-    return Amendment(draft, _withdrawn(writer, splits[Section.NEXT].gone, summary) if summary.next else [], remarks)
+    withdrawn = _withdrawn(writer, splits[Section.NEXT].gone, summary) if summary.next else []
+    return Amendment(draft, withdrawn, remarks)
 
 
 def _withdrawn(writer: Writer, gone: list[str], summary: Summary) -> list[str]:
     """An entry's Next also has the tasks that it only reworded. Those of other authors are not its to take back."""
     owners, listed = Owners(writer.memory), TaskList(map(markdown.escape, summary.next))
     current = TaskList(writer.memory.handoff.tasks)
-    return [text for text in gone if listed.find(text) or not (task := current.same(text)) or owners.is_mine(task)]
+    withdrawn = []
+    for text in gone:
+        task = current.same(text)
+        if listed.find(text) or not task or owners.is_mine(task):
+            withdrawn.append(text)
+    return withdrawn
 
 
 class _Split(NamedTuple):

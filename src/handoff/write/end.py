@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import filterfalse
 from typing import NamedTuple
 
 from handoff.errors import HandoffError
@@ -26,7 +27,7 @@ from handoff.write.attribution import Attribution, attribute
 from handoff.write.end_plan import Plan, plan, summary_key
 from handoff.write.other_memories import kept_to_this_memory, own_work_elsewhere, remarks_on_work_elsewhere
 from handoff.write.redaction import report_redaction, safe
-from handoff.write.rescue import keeping_summary, understood
+from handoff.write.rescue import keeping_summary, whole_summary
 from handoff.write.situation import gather
 from handoff.write.tasks import without_ages
 from handoff.write.writer import Stored, Writer, record_change, with_writer
@@ -53,7 +54,7 @@ class Ended(NamedTuple):
 def end_session(memory: Memory, caller: Caller, flags: Summary, text: str = "", dry_run: bool = False) -> Ended:
     """Record the summary that `flags` and the Markdown in `text` make together."""
     with keeping_summary(memory.repo.folder, caller, flags, text, enabled=not dry_run):
-        summary, caller = understood(caller, flags, text)
+        summary, caller = whole_summary(caller, flags, text)
         refuse_if_too_large(summary.size)
         if summary.mapped(clean).is_empty and not summary.auto:
             hint = 'say what happened, as in `handoff end "Title" --done "..."`, or use --auto'
@@ -71,22 +72,24 @@ def end_session(memory: Memory, caller: Caller, flags: Summary, text: str = "", 
 
 def _without_placeholders(summary: Summary) -> Summary:
     """Drop what models put into an option only to fill it, such as `--state unchanged`. An empty text still clears."""
-    state, goal = (None if text and is_placeholder(text) else text for text in (summary.state, summary.goal))
-    next_, learned = (
-        tuple(text for text in texts if not is_placeholder(text)) for texts in (summary.next, summary.learned)
+    return summary._replace(
+        state=None if summary.state and is_placeholder(summary.state) else summary.state,
+        goal=None if summary.goal and is_placeholder(summary.goal) else summary.goal,
+        next=tuple(filterfalse(is_placeholder, summary.next)),
+        learned=tuple(filterfalse(is_placeholder, summary.learned)),
     )
-    return summary._replace(state=state, goal=goal, next=next_, learned=learned)
 
 
 def _end(writer: Writer, summary: Summary, dry_run: bool) -> Ended:
     summary = without_ages(summary, writer.memory.handoff, writer.session)
     summary, remarks = kept_to_this_memory(writer, summary)
     work, elsewhere = attribute(writer), own_work_elsewhere(writer)
-    is_astray = bool(writer.session and elsewhere and not work.own)
+    worked_elsewhere = bool(writer.session and elsewhere and not work.own)
     writer = writer._replace(
-        remarks=writer.remarks + remarks + remarks_on_work_elsewhere(elsewhere), is_astray=is_astray
+        remarks=writer.remarks + remarks + remarks_on_work_elsewhere(elsewhere), worked_elsewhere=worked_elsewhere
     )
-    repeat = None if work.own or work.earlier or summary.amend else _as_repeat(writer, summary)
+    may_repeat = not (work.own or work.earlier or summary.amend)
+    repeat = _as_repeat(writer, summary) if may_repeat else None
     ended = repeat or _record(writer, summary, work, dry_run)
     if dry_run:
         return ended
@@ -118,12 +121,10 @@ def _as_repeat(writer: Writer, summary: Summary) -> Ended | None:
     nothing = Ended(None, "", next=_as_typed(handoff.tasks), warnings=writer.remarks)
     if summary.is_empty and writer.draft.entry.kind != Kind.NOTE:
         return nothing
-    topmost, is_edited = writer.memory.topmost(), handoff.ticked or handoff.other or handoff.kept_by_hand
-    if (
-        is_edited
-        or not topmost
-        or topmost.metadata.summary != summary_key(writer.draft, writer.session, summary, handoff)
-    ):
+    if handoff.ticked or handoff.other or handoff.kept_by_hand:  # edits by hand are still to be logged
+        return None
+    topmost = writer.memory.topmost()
+    if not topmost or topmost.metadata.summary != summary_key(writer.draft, writer.session, summary, handoff):
         return None
     return nothing._replace(id=topmost.id, title=topmost.title, repeated=True)
 
@@ -134,7 +135,8 @@ def _close(writer: Writer, session: Session, closed: Sequence[str], summary: Sum
         registry.close(repo, session.caller)
         return
     baseline = take_baseline(repo, left_out)._replace(package=writer.memory.package) if session.baseline else None
-    tasks, states = list(map(text_hash, closed)), [loose_hash(summary.state)] if summary.state else []
+    tasks = list(map(text_hash, closed))
+    states = [loose_hash(summary.state)] if summary.state else []
 
     def ended(current: Session) -> Session:
         current = current.ended(tasks, states, baseline, repo.now)

@@ -14,6 +14,7 @@ from handoff.text import markdown
 
 
 def title_for(entry: Entry, summary: Summary, work: Unrecorded, closed: Sequence[str]) -> str:
+    """Return the title that was given, or else the best that the summary and the work offer."""
     if summary.title:
         return summary.title
     if entry.metadata.kind == Kind.END and entry.title != FACTS_TITLE:
@@ -24,14 +25,19 @@ def title_for(entry: Entry, summary: Summary, work: Unrecorded, closed: Sequence
         return entry.title
     if work:
         return title_from_git(work)
-    leads = [
-        ("Closed: ", closed),
-        ("Goal: ", [summary.goal or ""]),
-        ("", [summary.state or ""]),
-        ("Next: ", list(summary.next)),
-    ]
-    fallback = FACTS_TITLE if summary.learned else "No change"
-    return next((headline(lead + texts[0]) for lead, texts in leads if texts and texts[0]), fallback)
+    return _title_without_work(summary, closed)
+
+
+def _title_without_work(summary: Summary, closed: Sequence[str]) -> str:
+    if closed:
+        return headline(f"Closed: {closed[0]}")
+    if summary.goal:
+        return headline(f"Goal: {summary.goal}")
+    if summary.state:
+        return headline(summary.state)
+    if summary.next and summary.next[0]:
+        return headline(f"Next: {summary.next[0]}")
+    return FACTS_TITLE if summary.learned else "No change"
 
 
 def additions_for(entry: Entry, summary: Summary, title: str, tasks: TaskChanges) -> Additions:

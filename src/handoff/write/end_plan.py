@@ -107,7 +107,7 @@ def _states_seen(situation: Situation) -> list[str]:
 
 
 def _is_passing_through(situation: Situation) -> bool:
-    return situation.is_astray or bool(situation.session and situation.session.was_only_briefed_elsewhere)
+    return situation.worked_elsewhere or bool(situation.session and situation.session.was_only_briefed_elsewhere)
 
 
 def _logged_texts(situation: Situation) -> list[str]:

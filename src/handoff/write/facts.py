@@ -41,6 +41,8 @@ class NewFact(NamedTuple):
 
 
 class Recorded(NamedTuple):
+    """A fact, once it has been stated or confirmed."""
+
     item: Checked
     remarks: list[str]
     lessons: Sequence[Lesson] = ()
@@ -79,15 +81,19 @@ def remember(memory: Memory, caller: Caller, new: NewFact) -> Recorded:
 
 def _line_for(facts: FactWriter, new: NewFact) -> FactLine:
     root = facts.memory.repo.root
+
+    def as_written(part: str) -> str:
+        return without_home(root, one_line(safe(part)))
+
     line = facts.from_text(without_home(root, required(new.text, "fact")))
-    text, reason, when = line.text, *(without_home(root, one_line(safe(part))) for part in (new.reason, new.when))
+    text, reason, when = line.text, as_written(new.reason), as_written(new.when)
     # The clause ends what a reader sees.
     if reason:
         reason = with_clause(reason, WHEN, when)
     else:
         text = with_clause(text, WHEN, when)
     # In the text, a guard is part of what the fact is. A reason may change with each confirmation.
-    text = with_guards(text, (without_home(root, one_line(safe(guard))) for guard in new.guards))
+    text = with_guards(text, map(as_written, new.guards))
     citations = tuple(dict.fromkeys(facts.cite(list(new.places)) + line.citations))
     return line._replace(text=text, reason=reason, citations=citations, kind=new.kind, pinned=new.pinned, explicit=True)
 

@@ -19,7 +19,7 @@ from handoff.write.amending import NothingToAmend
 from handoff.write.redaction import safe
 
 
-def understood(caller: Caller, flags: Summary, text: str) -> tuple[Summary, Caller]:
+def whole_summary(caller: Caller, flags: Summary, text: str) -> tuple[Summary, Caller]:
     """Return flags and Markdown as one summary, and whose it is: a saved one is still its first writer's."""
     if saved := parse_saved(text):
         return flags.joined(saved.summary), Caller(saved.agent or caller.agent, saved.session or caller.session)
@@ -38,7 +38,7 @@ def keeping_summary(folder: Path, caller: Caller, flags: Summary, text: str, ena
         if is_empty or not enabled:
             raise
         try:
-            summary, caller = understood(caller, flags, text)
+            summary, caller = whole_summary(caller, flags, text)
         except Exception:  # reading the Markdown may be what failed
             summary = flags.joined(Summary(notes=(text,)))
         if isinstance(error, NothingToAmend):
@@ -46,7 +46,7 @@ def keeping_summary(folder: Path, caller: Caller, flags: Summary, text: str, ena
         repo, earlier = Repo(folder), parse_saved(text)
         below = earlier.folder if earlier else repo.relative(repo.folder)
         saved = Saved(summary.mapped(safe), caller.agent, caller.session, "" if below == "." else safe(below))
-        raise saving(repo.root, render_saved(saved).encode(), _as_ours(error)) from None
+        raise error_after_saving(repo.root, render_saved(saved).encode(), _as_ours(error)) from None
 
 
 def folder_for(folder: Path, text: str) -> Path:
@@ -70,7 +70,7 @@ def _as_ours(error: BaseException) -> HandoffError:
     return HandoffError(f"could not write: {reason}", CLOSE_IT if may_be_held_open(error) else "mend that")
 
 
-def saving(root: Path, summary: bytes, error: HandoffError) -> HandoffError:
+def error_after_saving(root: Path, summary: bytes, error: HandoffError) -> HandoffError:
     """Save a summary, and return the error with the command that replays it."""
     path = _save(Repo(root, root=root), summary)
     if path is None:

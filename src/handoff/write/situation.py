@@ -29,7 +29,7 @@ class Situation(NamedTuple):
     handoff_name: str
     handoff_bytes: int  # its budget
     is_back_dated: bool  # the clock was set to before the handoff's date
-    is_astray: bool  # as in `Writer`
+    worked_elsewhere: bool  # as in `Writer`
     work: Attribution  # as the entry words it
     recorded_work: RecordedWork
     reconstructed: list[Entry]
@@ -46,7 +46,7 @@ def gather(writer: Writer, summary: Summary, work: Attribution) -> Situation:
     draft = amended.draft
     is_back_dated = clock.is_set() and draft.now.timestamp() < timestamp_of(handoff.meta.get("updated"))
     for_tasks = summary._replace(is_whole_list=False) if is_back_dated else summary
-    tasks, remarks_on_tasks = plan_tasks(memory, for_tasks, writer.session, writer.is_astray)
+    tasks, remarks_on_tasks = plan_tasks(memory, for_tasks, writer.session, writer.worked_elsewhere)
     facts = FactWriter(memory, Change([draft.entry]) if summary.amend else None)
     learned = facts.log_added_by_hand() + facts.state_all(summary.learned)
     return Situation(
@@ -57,7 +57,7 @@ def gather(writer: Writer, summary: Summary, work: Attribution) -> Situation:
         handoff_name=memory.layout.handoff.name,
         handoff_bytes=memory.repo.config.handoff_bytes,
         is_back_dated=is_back_dated,
-        is_astray=writer.is_astray,
+        worked_elsewhere=writer.worked_elsewhere,
         work=Attribution(*(subjects_without_home(memory.repo.root, part) for part in work)),
         recorded_work=account_for(memory, work.own, work.left_out, draft.entry.metadata),
         reconstructed=reconstructed(memory, draft, work),

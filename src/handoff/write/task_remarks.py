@@ -36,18 +36,18 @@ def on_done(done: list[str], tasks: list[str], open_tasks: list[str], end: str) 
     """Return remarks on those of `tasks` that read like one of the `done` lines."""
     if not done or not tasks:
         return []
-    texts = {task: markdown.unescape(bare_wording(task)) for task in tasks}
     stems = stems_of({term for text in (*done, *tasks) for term in terms(text)})
 
     def stems_in(text: str) -> set[str]:
         return {stems.get(term, term) for term in terms(text)}
 
     lines = list(map(stems_in, done))
-    alike = [
-        task
-        for task, text in texts.items()
-        if any(_covers(line, stems_in(wording)) for wording in (text, task) for line in lines)
-    ]
+
+    def reads_like_one(task: str) -> bool:
+        wordings = (markdown.unescape(bare_wording(task)), task)
+        return any(_covers(line, stems_in(wording)) for wording in wordings for line in lines)
+
+    alike = list(filter(reads_like_one, dict.fromkeys(tasks)))
     return [
         f"{_quoted(task)} is still open; if this session did it: {close_command(task, open_tasks, end)}"
         for task in alike[:_MOST_DONE_NAMED]

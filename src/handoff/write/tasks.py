@@ -34,7 +34,7 @@ class TaskPlan(NamedTuple):
     remarks: list[str]
 
 
-def plan_tasks(memory: Memory, summary: Summary, session: Session | None, is_astray: bool) -> TaskPlan:
+def plan_tasks(memory: Memory, summary: Summary, session: Session | None, worked_elsewhere: bool) -> TaskPlan:
     """Work out which tasks a summary adds, closes, rewords and moves to the top."""
     handoff = memory.handoff
     current = TaskList(handoff.tasks)
@@ -54,7 +54,7 @@ def plan_tasks(memory: Memory, summary: Summary, session: Session | None, is_ast
     kept: dict[str, list[Person]] = {}
     if is_new_list:
         left_out = _left_out(summary, shown or handoff.tasks, current, settled=repeated | closing)
-        omission = _omission(memory, left_out, session if shown else None, is_astray)
+        omission = _omission(memory, left_out, session if shown else None, worked_elsewhere)
         closing.update(omission.closed)
         remarks += omission.remarks
         kept = omission.kept
@@ -67,10 +67,15 @@ def without_ages(summary: Summary, handoff: Handoff, session: Session | None) ->
     """Take off the ages that were copied from the briefing with their tasks."""
     tasks = TaskList([*handoff.tasks, *filter(None, session.shown.tasks if session else ())])
 
-    def plain(texts: Iterable[str]) -> tuple[str, ...]:
-        return tuple(bare if (bare := without_age(text)) != text and _has_task(bare, tasks) else text for text in texts)
+    def plain(text: str) -> str:
+        bare = without_age(text)
+        return bare if bare != text and _has_task(bare, tasks) else text
 
-    return summary._replace(next=plain(summary.next), close=plain(summary.close), finished=plain(summary.finished))
+    return summary._replace(
+        next=tuple(map(plain, summary.next)),
+        close=tuple(map(plain, summary.close)),
+        finished=tuple(map(plain, summary.finished)),
+    )
 
 
 def _has_task(text: str, tasks: TaskList) -> bool:
@@ -83,13 +88,13 @@ class _Omission(NamedTuple):
     remarks: list[str]
 
 
-def _omission(memory: Memory, left_out: list[str], briefed: Session | None, is_astray: bool) -> _Omission:
+def _omission(memory: Memory, left_out: list[str], briefed: Session | None, worked_elsewhere: bool) -> _Omission:
     """Work out what becomes of the tasks that a new list leaves out. Only the writer's own can be closed so."""
     if not left_out:
         return _Omission([], {}, [])
     if briefed is None:
         return _Omission([], {}, [_only_added(memory, "this session had no briefing", left_out)])
-    if is_astray:
+    if worked_elsewhere:
         return _Omission([], {}, [_only_added(memory, "this session's work is in another memory", left_out)])
     owners = Owners(memory)
     kept = {task: others for task in left_out if (others := owners.logged_others(task))}
@@ -105,7 +110,8 @@ def _omission(memory: Memory, left_out: list[str], briefed: Session | None, is_a
 
 def _numbers_of(tasks: list[str], session: Session, handoff: Handoff) -> str:
     current = TaskList(handoff.tasks)
-    return ",".join(str(n) for n, task in enumerate(session.shown.tasks, 1) if task and current.find(task) in tasks)
+    numbers = [number for number, task in enumerate(session.shown.tasks, 1) if task and current.find(task) in tasks]
+    return ",".join(map(str, numbers))
 
 
 def _only_added(memory: Memory, why: str, left_out: list[str], which: str = _BY_TEXT) -> str:

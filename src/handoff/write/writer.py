@@ -42,7 +42,7 @@ class Writer(NamedTuple):
     session: Session | None
     draft: Draft
     remarks: list[str]
-    is_astray: bool = False  # all the session's work is in other memories, so its summary may be meant for those
+    worked_elsewhere: bool = False  # all the session's work is in other memories, so its summary may be meant for those
 
 
 class Stored(NamedTuple):

@@ -28,9 +28,7 @@ def end(
     learned: Annotated[
         Texts, typer.Option("--learned", metavar="TEXT", help="A fact; cite code as path:10-20.")
     ] = None,
-    goal: Annotated[
-        str | None, typer.Option("--goal", metavar="TEXT", help="Set the goal, which stays until changed.")
-    ] = None,
+    goal: Annotated[str | None, typer.Option("--goal", metavar="TEXT", help="Set the lasting goal.")] = None,
     state: Annotated[str | None, typer.Option("--state", metavar="TEXT", help="Replace the current state.")] = None,
     next_: Annotated[Texts, typer.Option("--next", metavar="TEXT", help="Add a task.")] = None,
     close: Annotated[
@@ -43,7 +41,7 @@ def end(
         bool | None,
         typer.Option("--commit/--no-commit", help="Commit the two files. Default: git config handoff.commit."),
     ] = None,
-    no_stdin: Annotated[bool, typer.Option("--no-stdin", help="Leave standard input alone, as in a loop.")] = False,
+    no_stdin: Annotated[bool, typer.Option("--no-stdin", help="Leave stdin alone, as in a loop.")] = False,
     folder: InPackage = None,
     dry_run: DryRun = False,
     agent: AgentName = None,
@@ -52,8 +50,7 @@ def end(
 ) -> None:
     """Record the session in the log, and rewrite the handoff.
 
-    The summary comes from the options (all but --goal and --state can be repeated), from Markdown on stdin or
-    in --file, or from both. With none of these, a terminal opens $EDITOR.
+    The summary comes from options, Markdown on stdin or in --file, or else $EDITOR. Options for lists are repeatable.
     """
     options = Summary(
         title,

@@ -16,7 +16,7 @@ from handoff.cli.terminal import grid, inline, plain, show
 
 FactKind = Literal["convention", "preference", "context", "solution"]
 FactId = Annotated[str, typer.Argument(metavar="ID", help="The fact's id, from `handoff facts`.")]
-LessonId = Annotated[str, typer.Argument(metavar="ID", help="As a hint, the briefing, `recall` or `facts` shows it.")]
+LessonId = Annotated[str, typer.Argument(metavar="ID", help="From a hint, the briefing, `recall` or `facts`.")]
 Cites = Annotated[
     list[str] | None, typer.Option("--cite", metavar="PATH[:A[-B]]", help="Code that it rests on. Repeatable.")
 ]
@@ -26,15 +26,16 @@ StyledLine = tuple[str, str]  # the text, and its style on a terminal
 def remember(
     text: Annotated[str, typer.Argument(metavar="FACT", help="One sentence that will still matter.")],
     cite: Cites = None,
-    kind: Annotated[FactKind | None, typer.Option("--kind", help="Default: context.")] = None,
+    kind: Annotated[
+        FactKind | None,
+        typer.Option("--kind", metavar="KIND", help="context (default), convention, preference or solution."),
+    ] = None,
     reason: Annotated[str, typer.Option("--reason", metavar="TEXT", help="Why it holds.", show_default=False)] = "",
     pin: Annotated[bool, typer.Option("--pin", help="Rank it first, and never let it expire.")] = False,
     when: When = None,
     guard: Guards = None,
     replaces: Replaces = "",
-    personal: Annotated[
-        bool, typer.Option("--personal", help="About you: for all your repositories, and in none.")
-    ] = False,
+    personal: Annotated[bool, typer.Option("--personal", help="About you; kept outside all repositories.")] = False,
     folder: InPackage = None,
     agent: AgentName = None,
     session: SessionId = None,
@@ -42,7 +43,7 @@ def remember(
 ) -> None:
     """Store a fact, and print its id.
 
-    A cited fact lives for as long as the cited code is unchanged. An uncited one expires after 28 days.
+    It lives while its cited code is unchanged, or 28 days if uncited.
     """
     new = api.NewFact(
         text,

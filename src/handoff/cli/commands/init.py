@@ -14,7 +14,7 @@ from handoff.install.wiring import Choices, Outcome
 from handoff.text.secrets import redact
 
 _UNCHANGED = "Everything is in place already."
-_AGENT_HELP = f"{', '.join(AGENT_NAMES)} or all. Repeatable. By default those found, or those already wired."
+_AGENT_HELP = f"{', '.join(AGENT_NAMES)} or all. Repeatable; else those wired or found."
 
 
 def init(
@@ -23,38 +23,38 @@ def init(
         typer.Option("--agent", metavar="NAME", help=_AGENT_HELP, autocompletion=lambda: [*AGENT_NAMES, "all"]),
     ] = None,
     no_hooks: Annotated[bool, typer.Option("--no-hooks", help="Leave out the agents' and git's hooks.")] = False,
-    allow: Annotated[bool, typer.Option("--allow", help="Let agents run handoff without asking you.")] = False,
+    allow: Annotated[bool, typer.Option("--allow", help="Let agents run handoff unasked.")] = False,
     mcp: Annotated[bool, typer.Option("--mcp", help="Register the MCP server too.")] = False,
-    handoff: Annotated[
-        str | None, typer.Option("--handoff", metavar="PATH", help="Use this file as the handoff.")
-    ] = None,
-    worklog: Annotated[str | None, typer.Option("--worklog", metavar="PATH", help="Use this file as the log.")] = None,
+    handoff: Annotated[str | None, typer.Option("--handoff", metavar="PATH", help="The handoff's file.")] = None,
+    worklog: Annotated[str | None, typer.Option("--worklog", metavar="PATH", help="The log's file.")] = None,
     pull_requests: Annotated[
         bool | None,
         typer.Option(
             "--pull-requests/--no-pull-requests",
-            help="Write each entry to a file of its own, so that a forge can merge.",
+            help="One file an entry, so that a forge can merge.",
         ),
     ] = None,
-    local: Annotated[bool, typer.Option("--local", help="Keep the memory private, and touch no tracked file.")] = False,
-    is_global: Annotated[
-        bool, typer.Option("--global", help="Wire your own agent settings and git config, once for all clones.")
-    ] = False,
-    package: Annotated[
-        bool, typer.Option("--package", help="Give this folder of a monorepo its own two files.")
-    ] = False,
+    local: Annotated[bool, typer.Option("--local", help="Keep the memory private and untracked.")] = False,
+    is_global: Annotated[bool, typer.Option("--global", help="Wire your own settings, for all clones.")] = False,
+    package: Annotated[bool, typer.Option("--package", help="Give this folder its own two files.")] = False,
     dry_run: DryRun = False,
 ) -> None:
     """Create or adopt the two files, and wire the repository.
 
-    Safe to run again: it upgrades its own parts and touches nothing else. Run it once in each clone, or once
-    with --global.
+    Run it in each clone, and again after an upgrade.
     """
     choices = Choices(tuple(agent or ()), hooks=not no_hooks, allow=allow, mcp=mcp)
     if is_global:
-        others: dict[str, object] = {"--local": local, "--allow": allow, "--mcp": mcp, "--handoff": handoff}
-        others |= {"--worklog": worklog, "--pull-requests": pull_requests, "--no-pull-requests": pull_requests is False}
-        others["--package"] = package
+        others: dict[str, object] = {
+            "--local": local,
+            "--allow": allow,
+            "--mcp": mcp,
+            "--handoff": handoff,
+            "--worklog": worklog,
+            "--pull-requests": pull_requests,
+            "--no-pull-requests": pull_requests is False,
+            "--package": package,
+        }
         print_outcome(verbs.init_global(choices, others, dry_run), dry_run, _UNCHANGED)
         return
     adopted, outcome = verbs.init(

@@ -126,7 +126,9 @@ def _print_entries(entries: list[LogEntry]) -> None:
 
 
 def show(
-    typed: Annotated[str, typer.Argument(metavar="ID|N", help="An entry's or lesson's id; 1 is the newest.")] = "1",
+    typed: Annotated[
+        str, typer.Argument(metavar="ID|N", help="An entry's or lesson's id; else 1, the newest.", show_default=False)
+    ] = "1",
     as_json: Json = False,
 ) -> None:
     """Print one entry whole."""

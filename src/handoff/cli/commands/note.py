@@ -13,7 +13,8 @@ from handoff.cli.output import call_here
 def note(
     text: Annotated[str, typer.Argument(metavar="TEXT", help="One line.")],
     section: Annotated[
-        Literal["done", "decision", "dead-end"], typer.Option("--as", help="What kind of line.")
+        Literal["done", "decision", "dead-end"],
+        typer.Option("--as", metavar="KIND", help="done (default), decision or dead-end.", show_default=False),
     ] = "done",
     when: When = None,
     guard: Guards = None,

@@ -54,7 +54,9 @@ def search(
         Number, typer.Option("-B", "--before-context", metavar="N", help="Lines before each hit.")
     ] = None,
     context: Annotated[Number, typer.Option("-C", "--context", metavar="N", help="Lines on both sides.")] = None,
-    heading: Annotated[bool | None, typer.Option("--heading/--no-heading", help="Group hits by entry.")] = None,
+    heading: Annotated[
+        bool | None, typer.Option("--heading/--no-heading", help="Group hits by entry, as on a terminal.")
+    ] = None,
     entries: Annotated[bool, typer.Option("--entries", help="Print matching entries whole.")] = False,
     since: Since = None,
     until: Until = None,
@@ -68,8 +70,7 @@ def search(
 ) -> int:
     """Search the log, as grep would.
 
-    Piped, the output is that of `grep -EHn`. On a terminal, hits are grouped by entry. -E, -n and -r
-    are accepted and change nothing. Exits 1 if nothing matches.
+    Piped, it prints what `grep -EHn` does. -E, -H, -n and -r change nothing.
     """
     around = _context(before, after, both=context)
     patterns, files = _patterns_and_files(words, regexp)

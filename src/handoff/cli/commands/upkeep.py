@@ -27,7 +27,10 @@ def check(
     ] = False,
     as_json: Json = False,
 ) -> int:
-    """Fail on conflicts, duplicate ids, secrets, a large handoff or a broken guard."""
+    """Fail on what must not be committed.
+
+    That is conflicts, duplicate ids, secrets, a large handoff or a broken guard.
+    """
     result = api.check(call_here(), strict)
     if as_json:
         output.say_json(result)
@@ -61,8 +64,7 @@ def _with_fix(finding: Diagnosis) -> str:
 def resolve() -> int:
     """Mend a merge conflict in the two files.
 
-    Does what the merge driver would have done, and stages the result. Exits 1 if something is left
-    for you to decide.
+    Stages the result, or exits 1 if you must decide something.
     """
     outcome = api.resolve(call_here())
     for name, line in outcome.items():
@@ -79,7 +81,7 @@ def collect(
 ) -> None:
     """Fold the pending entries into the two files.
 
-    For `init --pull-requests`. No answer changes. Run it on the main branch, whenever you like or never.
+    For `init --pull-requests`. Optional; run it on the main branch.
     """
     collected = api.collect(call_here(), commit, dry_run, before_commit=spinner.stop)
     if as_json:
