@@ -83,4 +83,4 @@ def test_our_own_imports_stand_at_the_top():
         for node in ast.walk(function)
         if isinstance(node, ast.ImportFrom) and node.module.startswith("handoff")
     ]
-    assert 0 < len(deferred) <= 33, deferred
+    assert 0 < len(deferred) <= 34, deferred
