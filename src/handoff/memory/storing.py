@@ -25,8 +25,8 @@ def finish_interrupted(memory: Memory) -> list[str]:
     return transaction.finish_interrupted(state, memory.package, lambda: (memory.log_file, memory.handoff_file))
 
 
-def store(memory: Memory, change: Change, facts: list[str] | None) -> Memory:
-    """Store a change, and return the memory as it then is. `facts` are the lines for Keep in mind, if those change."""
+def store(memory: Memory, change: Change, handoff: bytes) -> Memory:
+    """Store a change, and return the memory as it then is. `handoff` is from `handoff_after`."""
     if memory.layout.leaves_pending:
         _leave_pending(memory, change)
     else:
@@ -35,7 +35,7 @@ def store(memory: Memory, change: Change, facts: list[str] | None) -> Memory:
         replaced = memory.span_of(change.entry.id)
         sources = [entry.source + "\n" for entry in change.entries]
         log = splice.prepend(data, top, sources, (replaced.start, replaced.end) if replaced else None)
-        _store_in_two_files(memory, log, handoff_after(memory, change, facts), proof=change.entry.sections[0].text)
+        _store_in_two_files(memory, log, handoff, proof=change.entry.sections[0].text)
     after = Memory(memory.repo, memory.layout)
     if not memory.salvaged:
         with suppress(OSError, HandoffError):  # the change is stored, whatever becomes of this
@@ -44,7 +44,7 @@ def store(memory: Memory, change: Change, facts: list[str] | None) -> Memory:
 
 
 def handoff_after(memory: Memory, change: Change, facts: list[str] | None) -> bytes:
-    """Return the handoff's file as it is after a change."""
+    """Return the handoff's file as it is after a change. `facts` are the lines for Keep in mind, if those change."""
     file, budget, old = memory.handoff_file, memory.repo.config.handoff_bytes, memory.handoff
     if change.is_end:
         new = _with_fewer_hashes(apply(old, memory.handoff_text, [change]))._replace(keep=[], problem="")

@@ -42,6 +42,8 @@ def keep_copy(memory: Memory, entry: Entry) -> None:
 
 def _as_it_stands(memory: Memory, copy: _Copy) -> _Copy:
     """Return a copy without what a person has deleted from its entry since."""
+    if f"{copy.source}\n\n## ".encode() in memory.log_file.data:  # as it was, which needs no parsing to tell
+        return copy
     if entry := memory.entry(copy.id):
         return copy._replace(source=entry.source)
     # Its heading is gone, so what is left of it is no entry any more.

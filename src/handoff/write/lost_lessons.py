@@ -25,7 +25,7 @@ def put_back(memory: Memory) -> list[str]:
     with suppress(HandoffError):
         for change, cause in lost:
             memory.refuse_if_unsafe()
-            memory = storing.store(memory, change, facts=None)
+            memory = storing.store(memory, change, storing.handoff_after(memory, change, facts=None))
             remarks.append(_remark(memory, change.entry, cause))
         discarded.drop_copies_of_missing(memory)
     return remarks

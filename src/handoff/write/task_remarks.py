@@ -44,6 +44,8 @@ def on_done(done: list[str], tasks: list[str], open_tasks: list[str], end: str) 
     lines = list(map(stems_in, done))
 
     def reads_like_one(task: str) -> bool:
+        if not any(line & stems_in(task) for line in lines):  # mostly so, and the bare wording is slow to work out
+            return False
         wordings = (markdown.unescape(bare_wording(task)), task)
         return any(_covers(line, stems_in(wording)) for wording in wordings for line in lines)
 

@@ -123,14 +123,14 @@ def record_change(writer: Writer, change: Change, kind: Kind, ledger: Ledger | N
     memory, repo = writer.memory, writer.memory.repo
     facts = ledger.after(change).facts if ledger else None
     lines = None if facts is None else live_lines(memory, facts)
-    handoff = storing.handoff_after(memory, change, lines).decode()
+    handoff = storing.handoff_after(memory, change, lines)
     if dry_run:
-        return Stored(handoff, facts or [], [])
+        return Stored(handoff.decode(), facts or [], [])
     if writer.session:
         # Before the write, so that a repeat after a kill goes into the same entry.
         _note_in_session(repo, writer.session, change.entry.id, kind)
     new_ids = _new_lessons(memory.entry(change.entry.id), change.entry)
-    after = storing.store(memory, change, lines)
+    after = storing.store(memory, change, handoff)
 
     def find_new(index: Index) -> list[Lesson]:
         return [as_lesson(after, index, item) for name in new_ids for item in index.items_with_id(name)[-1:]]
@@ -143,7 +143,7 @@ def record_change(writer: Writer, change: Change, kind: Kind, ledger: Ledger | N
         # Both also bring up to date what the next hook would otherwise have to.
         lately_active(after, facts)
         lessons = after.read_index(find_new, PIECE_BYTES)
-    return Stored(handoff, facts or [], lessons)
+    return Stored(handoff.decode(), facts or [], lessons)
 
 
 def _note_in_session(repo: Repo, session: Session, entry_id: str, kind: Kind) -> None:

@@ -39,6 +39,7 @@ class Unrecorded(NamedTuple):
 
 
 _COMMITS = Memo("unrecorded-commits", Unrecorded)
+_ROOT = "./"
 _IN_FOLDERS = "written-folders"
 
 
@@ -90,7 +91,7 @@ def _unrecorded_files(memory: Memory, dirty: dict[str, str]) -> list[str]:
         if folder is None:
             names.add(path)
         elif marks[path_key(folder)].content not in noted:
-            names.add(folder or "./")
+            names.add(folder or _ROOT)
         elif change_key(change_of(path)) not in seen:
             names.add(path)
     return sorted(names)
@@ -137,4 +138,9 @@ def note_files_in_folders(memory: Memory, left_out: Unrecorded) -> None:
 
 def _dirty_without(memory: Memory, left_out: Unrecorded) -> list[FileChange]:
     skipped, dirty = set(left_out.files), _own_dirty_work(memory)
-    return [current_change(memory.repo, path, old) for path, old in dirty.items() if path not in skipped]
+    kept = [path for path in dirty if path not in skipped and skipped.isdisjoint(_folder_names(path))]
+    return [current_change(memory.repo, path, dirty[path]) for path in kept]
+
+
+def _folder_names(path: str) -> list[str]:
+    return [folder or _ROOT for folder in folders_of(path)]
