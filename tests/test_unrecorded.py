@@ -1,6 +1,9 @@
 import pytest
 from scratch import Repo, built_once
 
+from handoff.sessions.history.commits import FileChange, worktree_blob
+from handoff.sessions.history.marking import checksums
+
 NOTHING = ([], [])
 LINES = "".join(f"line {n}\n" for n in range(30))
 
@@ -291,3 +294,14 @@ def test_a_namesakes_commit_is_left_for_them_to_record(repo):
     assert [commit["subject"] for commit in repo.json("status", env=namesake)["unrecorded"]["commits"]] == [
         "Their work"
     ]
+
+
+def test_the_checksums_that_release_0_2_stored_still_clear_files(repo):
+    names = record_many_files(repo)
+    (repo.path / ".handoff/written-folders").unlink()
+    sums = "".join(checksums([FileChange(name, "", worktree_blob(repo.path / name, 40)) for name in names]))
+    repo.edit("WORKLOG.md", " dirs=", f" sums={sums} dirs=")
+    (repo.path / names[7]).unlink()
+    assert repo.unrecorded() == NOTHING
+    repo.write(names[8], "edited")
+    assert repo.unrecorded() == ([], ["generated/"])
