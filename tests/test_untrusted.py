@@ -1,6 +1,7 @@
 """Credentials, hostile text, and repositories that come from someone else."""
 
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -56,6 +57,23 @@ KEY = f"-----BEGIN RSA PRIVATE {'KEY'}-----\n{BODY}{BODY}\nabc=\n-----END RSA PR
         ('DB_PASSWORD="{}"', 'a\\"b\\\\Tr0ub4dor3x'),
         ('{{\\"password\\": \\"{}\\"}}', "Tr0ub4dor3x"),
         ("postgres://app:{}@db/shop", "ab/Tr0ub4dor3x"),
+        ("- name: DB_PASSWORD\n  value: {}\n- name: PORT\n  value: 5432", "hunter"),
+        ('env: [{{name: API_KEY, value: "{}"}}]', "abcd1234efgh"),
+        ('{{"ParameterKey":"DBPassword","ParameterValue":"{}"}}', "two words9"),
+        ("ParameterKey=DBPassword,ParameterValue={} next", "Tr0ub4dor3x"),
+        ('<add key="ApiSecret" value="{}" />', "Tr0ub4dor3x"),
+        ("aws ssm put-parameter --name /shop/db/password --value {} --overwrite", "Tr0ub4dor3x"),
+        ("Uid=sa;Pwd={{{}}};", "Tr0u;b4dor3x"),
+        ('{{"name": "DB_PASSWORD", "value": "{}"}}', "hunter"),
+        ('echo "{}" | docker login -u bob --password-stdin', "hunter"),
+        ("gh secret set DEPLOY -b {}", "hunter"),
+        ("http -a bob:{} example.com", "hunter"),
+        ("smbclient //nas/share -U bob%{}", "hunter"),
+        ("rabbitmqctl add_user shop {}", "hunter"),
+        *(("password={}", word) for word in ("V4ultKv9xx", "Int3rnet99", "Base64Rocks!")),
+        ("app:{}@tcp(db:3306)/shop", "hunter"),
+        ("curl -x bob:{}@proxy.example.com:8080", "Tr0ub4dor3x"),
+        ('MNEMONIC="{}"', " ".join(["gravity", "lunar", "oxygen"] * 4)),
     ],
 )
 def test_credentials_are_redacted(text, secret):
@@ -74,6 +92,15 @@ def test_credentials_are_redacted(text, secret):
         "password: required. Fix token: 4be1c09. secret = settings.SECRET_KEY, password=password",
         "https://example.com:8080/a@b and git@github.com:a/b, task-sk-learn-pipeline-refactoring-notes",
         "비밀번호: 변경했습니다",
+        "- name: PASSWORD_FILE\n  value: /run/db2\n- name: DB_PASSWORD\n  valueFrom: db2-creds",
+        '{name: DB_PASSWORD, value: var.db_password}, {"key": "theme2", "value": "solarized9"}',
+        'f"Uid={user};Pwd={password};", "%s:%s@tcp(db:3306)", mailto:bob@example.com:25',
+        "arn:aws:secretsmanager:eu-west-1:123456789012:secret:shop/db-Ab12Cd",
+        '{"name": "DB_PASSWORD", "valueFrom": "db"}, echo "$PW" | docker login --password-stdin',
+        'password: argon2id, password: v2beta1, f"password={found[1]!r}", f"password={user2.pw}"',
+        "--- PASS: TestRefund2Idempotent (0.02s)",
+        "first pass: 2026-03-02T10:00:00Z, token: 2026-03-02T10:00:00.123+09:00",
+        "Mnemonic: a name that is easy to keep in mind, as the flags are hard to tell apart",
         f"nextPageToken={BODY.lower()}, cache_key={BODY.lower()}, ACCESS_KEY_ID={BODY.lower()}",
         'PASSWORD_FILENAME="db2.secret9", passwordMinLength="twelve", PASSWORD_EXPIRES="90days"',
         """input("Password: ") or default("it's", "empty") at http://localhost:3000/users/a@b""",
@@ -120,6 +147,20 @@ def test_end_says_what_it_redacted_and_keeps_the_original(repo):
     assert str(original) in remark
     assert all(text in original.read_text(encoding="utf-8") for text in ("S3cretPass99", TOKEN))
     assert os.name == "nt" or original.stat().st_mode & 0o777 == 0o600
+
+
+def test_our_text_stays_ours_when_a_credential_in_it_is_redacted(repo):
+    """An older release let some credentials through."""
+    text = "DB_PASS=S3cretPass99"
+    with pytest.MonkeyPatch.context() as older:
+        older.setattr("handoff.text.secrets._candidates", lambda _text: [])
+        repo.session("Old", "--dead-end", f"It fails with {text}", "--state", text, "--learned", f"Run with {text}")
+    assert repo.read("HANDOFF.md").count(text) == 3
+    shutil.rmtree(repo.path / ".handoff")
+    ended = repo.json("end", "New", "--state", "Works")
+    assert ended["lessons"] == []
+    assert "Kept from the handoff" not in repo.read("WORKLOG.md")
+    assert [fact["pinned"] for fact in repo.json("facts")] == [False]
 
 
 @posix_only

@@ -15,7 +15,6 @@ from handoff.formats.hashes import (
 )
 from handoff.formats.metadata import parse_comment
 from handoff.text import markdown
-from handoff.text.secrets import redact
 from handoff.text.strings import clip, newline_of, size
 
 TITLE = "Handoff"
@@ -160,22 +159,6 @@ class Handoff(NamedTuple):
     def kept_by_hand(self) -> list[str]:
         """The lines under Keep in mind that we did not put there."""
         return [line for line in self.keep if not self.is_generated("facts", line) and not _is_pointer(line)]
-
-    def redacted(self) -> "Handoff":
-        """Return a copy that may be written elsewhere: someone may have typed a credential into the file."""
-        return self._replace(
-            meta={key: redact(value) for key, value in self.meta.items() if key in OUR_KEYS + HASH_KEYS},
-            user_meta=redact(self.user_meta),
-            title=redact(self.title),
-            goal=redact(self.goal),
-            last=redact(self.last),
-            state=redact(self.state),
-            tasks=list(map(redact, self.tasks)),
-            ticked=list(map(redact, self.ticked)),
-            keep=list(map(redact, self.keep)),
-            other=list(map(redact, self.other)),
-            own=[section._replace(text=redact(section.text)) for section in self.own],
-        )
 
 
 def blank() -> Handoff:

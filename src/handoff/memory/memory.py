@@ -13,6 +13,7 @@ from handoff.formats.conflicts import conflict_line, our_side_in_place, sides_of
 from handoff.formats.entry import FORMAT, Entry
 from handoff.formats.freeform import outline
 from handoff.formats.handoff_file import Handoff
+from handoff.formats.handoff_redaction import redacted_handoff
 from handoff.formats.location import Location
 from handoff.formats.metadata import ID_MARK
 from handoff.formats.pending import Pending
@@ -297,14 +298,14 @@ class Memory:
         if not handoff.is_edited("last") and handoff.last != stored.last:
             room = self.repo.config.handoff_bytes // 3
             handoff = handoff.with_text("last", handoff_file.trimmed(handoff.last, room, handoff.meta["entry"]))
-        return handoff.redacted()
+        return redacted_handoff(handoff)
 
     @cached_property
     def _stored_handoff(self) -> Handoff:
         """Our side of it, if it is in conflict."""
         data = sides_of(self.handoff_file.data).ours if self.handoff_conflict else self.handoff_file.data
         return _STORED_HANDOFF.of(self.package).get(
-            self.repo, digest(data, 20), lambda: handoff_reader.parse_handoff(data.decode()).redacted()
+            self.repo, digest(data, 20), lambda: redacted_handoff(handoff_reader.parse_handoff(data.decode()))
         )
 
     # Both.

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from handoff.text.secret_values import Extent, is_random, stands_in
+from handoff.text.secret_values import Extent, is_made_up, is_random, stands_in
 
 _VALUE = r"""(?P<quote>['"]?)(?P<value>(?:(?<=['"])[^\n'"]{3,200}|[^\s`'"-][^\s`'"]{2,200}))(?P=quote)"""
 # Each pattern stands behind words that it cannot match without, so most texts compile none of them.
 # The credential is the whole match, or the group named `secret`, or one named `value` unless that only stands in
-# for a credential, or one named `random` if it looks so.
+# for a credential, or one named `random` or `made_up` if it looks so.
 _FORMATS = (
     (
         ("private key",),
@@ -71,6 +71,15 @@ _FORMATS = (
     # A password in Base64 may have a slash. After digits alone, that starts the path behind a port.
     (("://",), r"(?a)://[\w.-]{1,128}:(?!\d+/)(?P<value>[\w+]{1,128}/[\w+=/]{0,128})@"),
     (("://",), r"(?a)://(?P<secret>(?=[\w-]{0,64}\d)[\w-]{20,128}):?@"),
+    (("@tcp(", "@unix("), r"(?a)\w:(?P<value>[^\s:]{3,128})@(?:tcp|unix)\("),
+    (("@",), r"(?a)\w:(?P<made_up>[^\s/:]{6,128})@[\w.-]{1,128}:\d{2,5}\b"),
+    # ODBC quotes with braces, which a template has around a variable.
+    (("pwd={", "password={"), r"(?i); ?(?:pwd|password)=\{(?P<made_up>[^{}\s]{6,128})\}"),
+    (
+        ("mnemonic", "phrase"),
+        r"""(?i:mnemonic|(?:seed|recovery)[ _-]?phrase)['"]? ?[:=] ?['"]?"""
+        r"(?P<secret>[a-z]{3,8}(?: [a-z]{3,8}){11,23})\b",
+    ),
     (("curl ",), r"\bcurl [^\n]{0,200}?(?:-u|--user) ['\"]?[^\s:]{0,64}:(?P<value>[^\s`'\"]{3,})"),
     (("mysql", "mariadb"), rf"(?<!name )\b(?:mysql|mariadb)[a-z]{{0,8}} [^\n]{{0,200}}?(?<= )-p(?!\d+:\d){_VALUE}"),
     (
@@ -80,6 +89,13 @@ _FORMATS = (
     (("redis",), rf"\bredis-cli[^\n]{{0,100}}? -a {_VALUE}"),
     (("pass:",), r" -pass(?:in|out)? ['\"]?pass:(?P<value>[^\s`'\"]{3,})"),
     (("openssl",), r"\bopenssl [^\n]{0,100}?-K (?P<secret>[0-9A-Fa-f]{32,})"),
+    (("-stdin",), rf"\b(?:echo(?: -n)?|printf(?: '%s')?) {_VALUE} ?\|[^\n|]{{0,200}}?--password-stdin"),
+    (("secret set ",), rf"\bsecret set [^\n]{{0,100}}? (?:-b|--body) {_VALUE}"),
+    (
+        ("http ", "https ", "smbclient "),
+        r"\b(?:https?|smbclient) (?:[^\n]{0,100}? )?-[aU] ['\"]?[\w.@-]{1,64}[:%](?P<value>[^\s`'\"]{3,})",
+    ),
+    (("rabbitmqctl",), rf"\brabbitmqctl (?:add_user|change_password) \S+ {_VALUE}"),
     (("chpasswd",), r"""['"][\w.-]{1,32}:(?P<value>[^\n'"]{3,200})['"] ?\| ?(?:sudo )?chpasswd"""),
     (("zip", "mosquitto", "7z "), rf"\b(?:unzip|zip|mosquitto_[ps]ub)\b[^\n]{{0,100}}? -P {_VALUE}"),
     (("login ",), r"(?a)\b[a-z]+ login (?P<random>[\w-]{24,})"),
@@ -98,6 +114,7 @@ _FORMATS = (
     (("bearer ",), r"(?ai)\bbearer (?P<random>[\w.~+/-]{16,}=*)"),
     (("authorization",), r"(?ai)authorization\W{1,4}basic (?P<secret>[A-Za-z0-9+/]{8,}=*)"),
 )
+_GROUPS = ("secret", "value", "random", "made_up")
 _TRIGGERED = [(trigger, pattern) for triggers, pattern in _FORMATS for trigger in triggers]
 
 
@@ -105,7 +122,7 @@ def find(text: str, lowered: str) -> Iterator[Extent]:
     """Yield the extents of credentials, in any order. `lowered` is the text in small letters."""
     for pattern in {pattern for trigger, pattern in _TRIGGERED if trigger in lowered}:
         for found in re.finditer(pattern, text):
-            group = next((name for name in ("secret", "value", "random") if name in found.re.groupindex), 0)
+            group = next((name for name in _GROUPS if name in found.re.groupindex), 0)
             if not _is_harmless(found[group], group):
                 yield found.span(group)
 
@@ -114,5 +131,7 @@ def _is_harmless(value: str, group: str | int) -> bool:
     if group == "value" and stands_in(value):
         return True
     if group == "random" and not is_random(value):
+        return True
+    if group == "made_up" and (stands_in(value) or not is_made_up(value)):
         return True
     return re.search(r"(?i)x{8}|\*{4}|your[_-]", value) is not None

@@ -56,9 +56,26 @@ _HEX = r"(?i)[0-9a-f]+"
 _MAY_BE_AN_ID = r"(?i)[0-9a-f]{40}|[0-9a-f-]{36}|\d\d-[0-9a-f-]{50,}"
 _MAY_BE_CHOSEN = r"(?i)(?:(?:api|secret|access|private)[\W_]?key|token|auth|secret)s?$"
 
+# Kubernetes, CloudFormation, .NET and the clouds' commands give a setting's name and its value a field each.
+_PAIR = (
+    r"""(?i)(?:name|key)[\\"' :=]{1,8}(?P<name>[\w./:-]{2,80})[\\"',\s]{1,40}(?:--|parameter)?value"""
+    r"""\\?["']?[ :=]{1,8}(?P<quote>\\?["'])?"""
+    r"""(?P<value>(?(quote)[^\n"']{4,512}?(?=(?P=quote))|[^\s"'`,}]{4,512}))"""
+)
+# After these, "secret:" is part of an AWS resource's name, and "PASS:" is the verdict on a test.
+_NO_SETTING = r"(?::\d{12}:secret|--- PASS)$"
+
 
 def find(text: str) -> Iterator[Extent]:
     """Yield the extents of credentials, in any order."""
+    yield from _after_a_name(text)
+    yield from _in_pairs(text)
+    yield from _account_keys(text)
+    yield from _after_a_user_name(text)
+    yield from _on_a_line_about_credentials(text)
+
+
+def _after_a_name(text: str) -> Iterator[Extent]:
     for name in re.finditer(_KEYWORD, text):
         if _is_prose(text[name.end() : name.end() + 600]):
             continue
@@ -67,14 +84,23 @@ def find(text: str) -> Iterator[Extent]:
             continue
         if extent := _assigned(text, name, before) or _nearby(text, name):
             yield extent
-    yield from _account_keys(text)
-    yield from _after_a_user_name(text)
-    yield from _on_a_line_about_credentials(text)
+
+
+def _in_pairs(text: str) -> Iterator[Extent]:
+    """Yield the value in `{name: DB_PASSWORD, value: ...}`, if it would be a credential in `DB_PASSWORD="..."`."""
+    if "value" not in text.lower():
+        return
+    for pair in re.finditer(_PAIR, text):
+        is_variable = not pair["quote"] and is_code(pair["value"])
+        if not is_variable and any(_after_a_name(f'{pair["name"]}="{pair["value"]}"')):
+            yield pair.span("value")
 
 
 def _names_something_else(name: re.Match[str], before: str) -> bool:
     """Return whether the words around a name make it no credential's, as in `PASSWORD_FILE` and `cacheKey`."""
     if any(re.fullmatch(_ABOUT, word.lower()) for word in re.findall(_WORD_OF_A_NAME, name["suffix"])):
+        return True
+    if re.search(_NO_SETTING, before + name[0]):
         return True
     is_always_secret = name["password"] or name[0].lower().startswith("secret")
     return not is_always_secret and bool(re.search(_OTHER_KEY, before) or re.search(_HOST_KEY, before + name[0]))
@@ -97,6 +123,9 @@ def _assigned(text: str, name: re.Match[str], before: str) -> Extent | None:
         return None
     # In `${TOKEN:?message}`, what follows the name is not its value.
     if re.search(r"\$\{\w*$", before) and assignment[0].startswith((":?", ":+")):
+        return None
+    # In `"name": "PASSWORD", "value": ...`, it is the next field's name.
+    if assignment["sign"] == "," and text.startswith(":", assignment.end()):
         return None
     if assignment["quote"]:
         start, value = assignment.start("quoted"), assignment["quoted"]

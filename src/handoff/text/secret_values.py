@@ -7,6 +7,8 @@ Extent = tuple[int, int]  # where a value starts and ends in a text
 _TECHNICAL = (
     r"(?i)(?:oauth|sha|md|argon|pbkdf|scram|utf|base|aes|rsa|ed|hs|rs|es|tls|ipv|http|uint|int|varchar|fido|pkcs|v"
     r"|1password|2fa)[\d-]*(?:\d|$)"
+    # A password may start like one of these, but goes on to a symbol or to more digits.
+    r"(?!\w*[!@#$%^&*]|\d*(?!alpha|beta|rc)[a-z]{2,}\d)"
 )
 _STANDS_IN = (
     r"(?i)\[redacted|[$%]\W*\w*[})%]?$|\$[{(]|[{<\[!]|[*•xX.]+$|\.\.\.|(?:your|my|the|example|some)[_ -]"
@@ -21,6 +23,7 @@ _CODE = (
 _HEX_OR_UUID = r"(?i)(?<![a-z0-9])(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{16,}|^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-"
 _WORDS_RUN_TOGETHER = r"[a-z]{14,}(?<!ion)(?<!ed)(?<!ly)(?<!ing)(?<!ble)(?<!ive)"
 _MENTION_AMOUNT_OR_FILE = r"^@|^\d+[a-z]{1,5}$|\w/\w.*\.\w{2,4}$|\.[a-z]{2,4}$"
+_TIME = r"\d{4}-\d\d-\d\dT\d\d:[\d:.+Z-]+"
 _SLUG_OR_COMMIT = r"[a-z]+(?:[_/-][a-z]+)+[_-]\w+|[0-9a-f]{7}"
 
 
@@ -33,6 +36,8 @@ def is_random(value: str) -> bool:
     """Return whether a value looks drawn at random, and not made of words."""
     if re.search(_HEX_OR_UUID, value):
         return True
+    if re.fullmatch(_TIME, value):
+        return False
     if re.fullmatch("[a-z]{18,}|[A-Z]{18,}", value):
         return len(re.findall("(?i)[aeiou]", value)) < len(value) / 4
     pieces = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", value)
@@ -53,7 +58,7 @@ def is_made_up(value: str) -> bool:
     """Return whether a value looks like a password that a person chose."""
     if len(value) < 6 or re.match(_TECHNICAL, value) or is_code(value):
         return False
-    if re.search(_MENTION_AMOUNT_OR_FILE, value) or re.fullmatch(_SLUG_OR_COMMIT, value):
+    if re.search(_MENTION_AMOUNT_OR_FILE, value) or re.fullmatch(f"{_SLUG_OR_COMMIT}|{_TIME}", value):
         return False
     is_mixed = re.search("[A-Za-z]", value) and re.search(r"\d|\w[!@#$%^&*]|[!@#^&*]\w", value)
     return bool(is_mixed or re.fullmatch(_WORDS_RUN_TOGETHER, value))
