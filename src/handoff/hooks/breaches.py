@@ -10,7 +10,7 @@ from handoff.formats.clauses import Guard
 from handoff.formats.guards import breaches_in, command_words, covers
 from handoff.hooks import shell
 from handoff.hooks.suspicion import has_telltales
-from handoff.hooks.wrappers import places_for_options
+from handoff.hooks.wrappers import from_subcommand, places_for_options
 from handoff.memory.layout import find_layout, own_files
 from handoff.read.guards import LessonGuard, guards_in_force
 from handoff.repo import files
@@ -41,7 +41,11 @@ def broken_guards(repo: Repo, event: Event) -> list[LessonGuard]:
 def runs(command: shell.Command, guard: Guard) -> bool:
     """Return whether a command starts with a guard's words, or does so behind its variables and wrappers."""
     program, *arguments = command_words(guard)
-    return any(_has_arguments(words[1:], arguments) and _is_same_program(words[0], program) for words in command.layers)
+    return any(
+        _has_arguments(words[1:], arguments) or _has_arguments(from_subcommand(words), arguments)
+        for words in command.layers
+        if _is_same_program(words[0], program)
+    )
 
 
 def _has_arguments(typed: list[str], guarded: list[str]) -> bool:

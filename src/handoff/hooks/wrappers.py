@@ -51,6 +51,19 @@ _WRAPPERS = {
     "pipx run": _Wrapper("--spec --python"),
     **dict.fromkeys(("pnpm", "pnpm exec", "pnpm dlx", "yarn", "yarn run", "yarn exec", "yarn dlx"), _PACKAGE_MANAGER),
 }
+# Programs that take options before their subcommand, and those of the options that take the next word.
+_BEFORE_SUBCOMMAND = {
+    "git": "-C -c --git-dir --work-tree --namespace",
+    "cargo": "-C -Z --config --color",
+    "npm": "-C -w --workspace --prefix --registry --loglevel",
+    "docker": "-c -H -l --context --host --config --log-level",
+    "kubectl": "-n -s --namespace --context --kubeconfig --cluster --user --server --as",
+    "helm": "-n --namespace --kube-context --kubeconfig",
+    "aws": "--profile --region --endpoint-url --output",
+    "uv": "--directory --project",
+    **dict.fromkeys(("pnpm", "yarn"), _PACKAGE_MANAGER.with_values),
+    **dict.fromkeys(("terraform", "tofu"), ""),
+}
 _MOST_LAYERS = 50
 _ONLY_TELL = ("--help", "--version")
 # What follows these is a message or a pattern, even if it looks like an option.
@@ -90,6 +103,12 @@ def commands_given_to_find(words: list[str]) -> Iterator[list[str]]:
     for word in rest:
         if word in _FIND_RUNS:
             yield list(takewhile(lambda word: word not in (";", "+"), rest))
+
+
+def from_subcommand(words: list[str]) -> list[str]:
+    """Return a command's arguments without the options before its subcommand, as in `git -C api push`."""
+    with_values = _BEFORE_SUBCOMMAND.get(program_name(words[0]))
+    return words[1:] if with_values is None else _behind_options(words[1:], _Wrapper(with_values))
 
 
 def places_for_options(arguments: list[str]) -> list[int]:
