@@ -89,6 +89,11 @@ def test_the_next_briefing_says_where_a_killed_session_stood(wired):
     assert "rounding" not in wired.read("WORKLOG.md") + wired.read("HANDOFF.md")
 
 
+def test_open_sessions_are_counted(wired):
+    briefings = [Replay(wired, "claude", name).begin()[0] for name in ("s1", "s2", "s3")]
+    assert "2 other sessions are open here (claude, active just now);" in briefings[-1]
+
+
 def test_a_session_that_has_exited_is_not_reported_as_open(wired):
     first = Replay(wired, "claude")
     first.begin()

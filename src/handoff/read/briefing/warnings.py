@@ -62,9 +62,12 @@ def _other_sessions(memory: Memory, own: Session | None) -> list[str]:
     others = [other for other in registry.every(memory.repo) if other.is_open(now) and not _may_be(other, own)]
     if not others:
         return []
-    names = [f"{displayed(other.agent, 40) or 'unnamed'}, active {_ago(now, other.active)}" for other in others[:3]]
+    names = [f"{displayed(other.agent, 40) or 'unnamed'}, active {_ago(now, other.active)}" for other in others]
+    if len(others) > 1:
+        listed = "; ".join(list(dict.fromkeys(names))[:3])
+        return [f"{len(others)} other sessions are open here ({listed}); uncommitted changes may be theirs."]
     article = "Another session is" if own else "A session is"
-    return [f"{article} open here ({'; '.join(names)}); uncommitted changes may be its own."]
+    return [f"{article} open here ({names[0]}); uncommitted changes may be its own."]
 
 
 def _may_be(session: Session, own: Session | None) -> bool:
