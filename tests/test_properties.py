@@ -147,3 +147,19 @@ def test_random_histories_on_two_branches_lose_and_double_nothing(start, history
     assert {old.source(found) for found in old.spans} <= {log.source(found) for found in log.spans}
     assert all(log.source(found).endswith("- in\n- each") for found in log.spans if found.hidden)
     assert sorted(parse_handoff(branches[0][1].decode()).tasks) == sorted(opened - closed)
+
+
+@examples(400)
+@given(
+    st.lists(any_text.map(str.encode) | st.sampled_from(SAMPLES), max_size=3).map(b"".join),
+    st.lists(st.tuples(st.integers(0, 3), st.just("") | any_text), max_size=6),
+)
+def test_a_log_reads_the_same_when_only_its_new_top_is_scanned(data, writes):
+    log = Worklog(data)
+    for minute, (number, by_hand) in enumerate(writes):
+        entry = our_entry(number, minute)
+        (new,) = Worklog(entry.encode()).spans
+        replaced = next(((span.start, span.end) for span in log.spans if span.id == new.id), None)
+        data = prepend(log.data, log.top, [entry + by_hand], replaced)
+        log, whole = Worklog(data, before=log), Worklog(data)
+        assert (log.spans, log.top, log.newest_first) == (whole.spans, whole.top, whole.newest_first)

@@ -20,7 +20,7 @@ class Span(NamedTuple):
         return Metadata(parse_comment(self.hidden))
 
     def moved(self, offset: int) -> "Span":
-        return self._replace(start=self.start + offset, end=self.end + offset)
+        return Span(self.start + offset, self.end + offset, self.id, self.title, self.date, self.hidden)
 
 
 class Outline(NamedTuple):

@@ -28,6 +28,8 @@ _LEAD = rf"(?i)^(?:{_ORDINAL}|{_LEADING_PRIORITY}|- |(?!#\d){_SIGN})+"
 _TAG = rf"(?:{_OPEN}{_INSIDE}{{1,32}}{_CLOSE}|#\d+:){_SIGN}*"
 _LINK = r"\[([^\[\]]+)\]\([^()]*\)"
 _REMARK = r"\n| ?[(（\[]| [-–—]+ |[—→]| ?->|[:;,.](?=\s)|[：；，。]| (?=[^\w\s`*_\"'&/+#.~-])"
+# Such a task has no number, tag or priority, and the patterns that find those are slow to compile.
+_ONLY_WORDS = r"[A-Za-z]{2}[\w ,.'/`]*"
 _MOST_REMARKS = 8
 
 
@@ -48,6 +50,8 @@ def task_key(text: str) -> str:
 
 def _without_priority(text: str) -> str:
     """Return a task without its number, its leading emoji and its priority. Its other tags stay."""
+    if re.fullmatch(_ONLY_WORDS, text):
+        return text
     tags, rest = _split_tags(re.sub(_LEAD, "", text))
     tags = re.sub(f"(?i){_BRACKETED_PRIORITY}", "", tags)
     rest = re.sub(rf"(?i) ?{_OPEN}{_PLAIN_PRIORITY}{_CLOSE}", "", re.sub(_LEAD, "", rest))

@@ -6,11 +6,12 @@ hand-written text, so adding an entry cannot change how the old ones are read.
 """
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from hashlib import blake2b
 from itertools import accumulate, chain, pairwise
+from typing import NamedTuple
 
 from handoff.errors import HandoffError
 from handoff.formats.entry import Entry, parse_byline
@@ -34,28 +35,29 @@ _FOREIGN_HEADING = re.compile(rb"\n#(?:#?(?: |" + _ODD_SPACE + rb")|#{2,3} \[?\d
 Stretch = tuple[int, int]  # two offsets in the log
 
 
+class _Scan(NamedTuple):
+    spans: list[Span]
+    top: int  # where a new entry goes
+    runs_downward: bool  # the hand-written part has its newest entry at the bottom
+    adopted_from: int
+
+
 class Worklog:
-    """`locate` says where a line really is. `outline_of` guesses the entries of hand-written text."""
+    """`locate` says where a line really is. `outline_of` guesses the entries of hand-written text.
+
+    With the log from `before` a write, only what that write put on top is scanned.
+    """
 
     def __init__(
         self,
         data: bytes,
         locate: Callable[[int], Location] = lambda line: Location("", line),
         outline_of: Callable[[bytes], Outline] = outline.outline_of,
+        before: "Worklog | None" = None,
     ) -> None:
         self.data, self._locate = data, locate
-        ours = list(_our_entries(data))
-        above, preamble_start = _above_the_mark(data, ours[0].start if ours else len(data))
-        added, stretches = _added_by_hand(data, ours, preamble_start)
-        adopted = _adopted(data, stretches, outline_of)
-        self.spans = _with_unique_ids(sorted(above + ours + added + adopted.spans))
-        self.runs_downward = not adopted.newest_first  # the hand-written part has its newest entry at the bottom
-        below_the_mark = self.spans[len(above) :]
-        self.top = min(adopted.top, below_the_mark[0].start) if below_the_mark else adopted.top
-        if not ours and ENTRIES_MARK not in data[: self.top]:
-            # Above an entry of ours, a dated section would come to count as an entry that was added by hand.
-            self.top = next((span.start for span in _sections_in(data, 0, self.top, dated_only=True)), self.top)
-        self._adopted_from = ours[-1].end if ours else 0
+        self._scan: _Scan = (before and _rescan(before._scan, before.data, data)) or _scan(data, outline_of)
+        self.spans, self.top, self.runs_downward, self._adopted_from = self._scan
 
     @cached_property
     def newest_first(self) -> list[Span]:
@@ -140,6 +142,44 @@ class Worklog:
             source=source,
             location=self._locate(self.lines[span.start]),
         )
+
+
+def _scan(data: bytes, outline_of: Callable[[bytes], Outline]) -> _Scan:
+    ours = list(_our_entries(data))
+    above, preamble_start = _above_the_mark(data, ours[0].start if ours else len(data))
+    added, stretches = _added_by_hand(data, ours, preamble_start)
+    adopted = _adopted(data, stretches, outline_of)
+    spans = _with_unique_ids(sorted(above + ours + added + adopted.spans))
+    below_the_mark = spans[len(above) :]
+    top = min(adopted.top, below_the_mark[0].start) if below_the_mark else adopted.top
+    if not ours and ENTRIES_MARK not in data[:top]:
+        # Above an entry of ours, a dated section would come to count as an entry that was added by hand.
+        top = next((span.start for span in _sections_in(data, 0, top, dated_only=True)), top)
+    return _Scan(spans, top, runs_downward=not adopted.newest_first, adopted_from=ours[-1].end if ours else 0)
+
+
+def _rescan(scan: _Scan, old: bytes, new: bytes) -> _Scan | None:
+    """Return the scan of `new` if it is `old` with entries of ours put on top, or in place of the topmost."""
+    top, shift = scan.top, len(new) - len(old)
+    first = bisect_left(scan.spans, top, key=lambda span: span.start)
+    if not new.startswith(old[:top]):
+        return None
+    for kept, topmost_kept in enumerate(scan.spans[first : first + 2], first):
+        joint = topmost_kept.start + shift
+        starts_a_line = joint > top and new.startswith(b"\n", joint - 1)
+        if not starts_a_line or not new.endswith(memoryview(old)[topmost_kept.start :]):
+            continue
+        added = list(_our_entries(new[:joint]))
+        if _fill(added, top, joint) and _fill(scan.spans[first : kept + 1], top, topmost_kept.end):
+            spans = scan.spans[:first] + added + [span.moved(shift) for span in scan.spans[kept:]]
+            return scan._replace(spans=spans, adopted_from=scan.adopted_from + shift)
+    return None
+
+
+def _fill(spans: list[Span], start: int, end: int) -> bool:
+    """Return whether these are entries of ours that fill a stretch, with no hand-written text between them."""
+    starts, ends = [span.start for span in spans], [span.end for span in spans]
+    return all(span.hidden for span in spans) and [start, *ends] == [*starts, end]
 
 
 def _is_only_ours(text: bytes) -> bool:

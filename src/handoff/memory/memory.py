@@ -68,6 +68,7 @@ class Memory:
         refuse_if_left_out(repo, self.layout)
         repo.git.unwatched = repo.git.unwatched or self.layout.log.git_name
         self._others: dict[str, Memory] = {}
+        self.log_before: Worklog | None = None  # a write leaves it here, as it spares most of a scan
 
     @contextmanager
     def locked(self, patience: float = PATIENCE_SECONDS) -> Iterator[None]:
@@ -202,7 +203,7 @@ class Memory:
                 return outline.outline_of(text)
             return _OUTLINE.of(self.package).get(self.repo, digest(text, 20), lambda: outline.outline_of(text))
 
-        return Worklog(data, locate or self.locate, outline_of)
+        return Worklog(data, locate or self.locate, outline_of, self.log_before)
 
     def lines(self) -> lines.Lines:
         return lines.Lines(self._data)

@@ -37,6 +37,7 @@ def store(memory: Memory, change: Change, handoff: bytes) -> Memory:
         log = splice.prepend(data, top, sources, (replaced.start, replaced.end) if replaced else None)
         _store_in_two_files(memory, log, handoff, proof=change.entry.sections[0].text)
     after = Memory(memory.repo, memory.layout)
+    after.log_before = memory.log
     if not memory.salvaged:
         with suppress(OSError, HandoffError):  # the change is stored, whatever becomes of this
             reverted.note_none_missing(after.repo, after.layout, after.log_stamp)

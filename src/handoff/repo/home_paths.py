@@ -15,6 +15,8 @@ _REST = r"[^\s`'\"():,;<>|]+"
 
 def without_home(root: Path, text: str) -> str:
     """Return a text with paths in the repository made relative, and with the home folder as `~`."""
+    if not re.search(_SLASH, text):  # which spares compiling the patterns below
+        return text
     home = Path(os.path.expanduser("~"))
     # A home such as /root or / names nobody, and may as well be a path on a server.
     homes = {home, home.resolve()} if len(home.parts) > 2 else set()
