@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from handoff.api import end, facts, lookup, note, search, session
+from handoff.api import end, facts, log, note, recall, search, session
 from handoff.api.answers import CheckedFact, LogEntry
 from handoff.api.call import Call, memory_for
-from handoff.api.lookup import Recalled
+from handoff.api.recall import Recalled
 from handoff.api.scope import Scope
 from handoff.api.search import FoundLine
 from handoff.api.session import Standing
@@ -45,7 +45,7 @@ class Repository:
     def log(self, n: int | None = 10, *, since: str | None = None, until: str | None = None) -> list[LogEntry]:
         """Return the newest `n` entries, or with None all of them."""
         most = None if n is None else max(n, 0)
-        return lookup.log(self._call, most, Scope(since, until)).entries
+        return log.log(self._call, most, Scope(since, until)).entries
 
     @_raising_our_errors()
     def search(self, pattern: str, *, ignore_case: bool = False, fixed: bool = False) -> list[FoundLine]:
@@ -56,7 +56,7 @@ class Repository:
     @_raising_our_errors()
     def recall(self, question: str, n: int = 5) -> Recalled:
         """Return the entries and facts that best answer a question."""
-        return lookup.recall(self._call, question, n)
+        return recall.recall(self._call, question, n)
 
     @_raising_our_errors()
     def facts(self, *paths: str, all: bool = False) -> list[CheckedFact]:

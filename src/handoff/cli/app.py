@@ -26,7 +26,8 @@ _MODULES = {
     "search": ("search",),
     "session": ("start", "status"),
     "note": ("note",),
-    "lookup": GROUPS["Look things up"],
+    "recall": ("recall", "why"),
+    "log": ("log", "show"),
     "facts": GROUPS["Facts"],
     "upkeep": GROUPS["Upkeep"],
 }

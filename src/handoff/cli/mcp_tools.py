@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from handoff.api import end as api_end
-from handoff.api import facts, lookup, session
+from handoff.api import facts, session
+from handoff.api import recall as api_recall
 from handoff.api import search as api_search
 from handoff.api.call import Call
 from handoff.api.end import Summary
@@ -126,7 +127,7 @@ def recall(
 ) -> str:
     """Ask the work log a question; returns ranked entries and facts."""
     scope = Scope(since or None, until or None, agent, branch, author, all_repos)
-    return views.recalled_text(lookup.recall(call, question, min(n, _MOST_ENTRIES), scope)) or "Nothing found."
+    return views.recalled_text(api_recall.recall(call, question, min(n, _MOST_ENTRIES), scope)) or "Nothing found."
 
 
 def search(

@@ -11,7 +11,7 @@ from handoff.text.strings import count
 if TYPE_CHECKING:
     from rich.table import Table
 
-    from handoff.api.lookup import Recalled
+    from handoff.api.recall import Recalled
     from handoff.api.session import Standing
 
 STATUS_STYLES = {"intact": "green", "uncited": "dim", "changed": "yellow", "gone": "red"}

@@ -8,7 +8,7 @@ from handoff.text.strings import clip, count, one_line
 
 if TYPE_CHECKING:
     from handoff.api.end import Ended
-    from handoff.api.lookup import Lesson, Recalled
+    from handoff.api.recall import Lesson, Recalled
     from handoff.api.session import ActiveGuard
 
 _TASKS_ECHOED = 15
