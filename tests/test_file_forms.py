@@ -5,6 +5,8 @@ import unicodedata
 import pytest
 from scratch import posix_only
 
+from handoff.repo.files import decode
+
 FORMS = {
     "bom": lambda text: text.encode("utf-8-sig"),
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
@@ -57,6 +59,15 @@ def test_utf_16_without_a_bom_may_start_with_any_character(bare, encoding, first
 def test_zero_bytes_at_its_end_leave_a_log_utf_8(bare, appended):
     bare.write("WORKLOG.md", b"## 2025-01-01 Old\n- done.\n" + appended)
     assert bare.titles() == ["Old"]
+
+
+@pytest.mark.parametrize("pasted", ["It gave a\0\nand more", "It gave ab\n\0and more", "환불 기록\0\n끝"])
+@pytest.mark.parametrize("start", ["", "\ufeff"])
+def test_a_stray_zero_beside_a_line_end_leaves_a_text_utf_8(start, pasted):
+    for before in ("", " "):  # so that it stands at an even offset and at an odd one
+        for after in ("", " "):
+            text = before + pasted + after
+            assert decode((start + text).encode(), "stdin").text == text
 
 
 @pytest.mark.parametrize(("encoding", "word"), [("cp949", "환불"), ("shift_jis", "返金"), ("latin-1", "café")])

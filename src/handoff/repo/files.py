@@ -107,9 +107,20 @@ def _unicode_encoding(raw: bytes) -> str:
 def _utf_16_by_line_ends(start: bytes) -> str:
     """Return which UTF-16 a file's start is in, if any. Its first character may have no zero byte to tell by."""
     # Line ends of one byte, and runs of zeros, are signs of another encoding.
-    if b"\0" not in start or re.search(rb"\r\n|\n[\n#-]|\0\0\0", start):
+    if b"\0" not in start or re.search(rb"\r\n|\n[\n#-]|\0\0\0", start) or _is_plainly_utf_8(start):
         return ""
     return next((encoding for encoding in ("utf-16-le", "utf-16-be") if "\n" in start.decode(encoding, "ignore")), "")
+
+
+def _is_plainly_utf_8(start: bytes) -> bool:
+    """A stray zero beside a line end looks like UTF-16. But there, a space between words has a zero beside it too."""
+    if start.startswith(codecs.BOM_UTF8):
+        return True
+    try:
+        text = codecs.getincrementaldecoder("utf-8")().decode(start)  # which may end within a character
+    except UnicodeError:
+        return False
+    return re.search(r"[^\0- ]{2} [^\0- ]{2}", text) is not None
 
 
 def _without_references(text: str, encoding: str) -> str:
