@@ -341,6 +341,18 @@ def test_the_place_of_a_packages_guard_is_in_that_package(mono, place, by_hand):
     assert problem.startswith(f"{WEB}/src/a.js:2 breaks")
 
 
+@pytest.mark.parametrize("place", ["tool/", "tool/main.py", "tool/tool/"])
+def test_a_package_may_guard_a_folder_of_its_own_name(repo, place):
+    paths = ["tool/tool/main.py", "tool/tests/main.py"]
+    repo.commit("Old lines", dict.fromkeys(paths, "pass\n"))
+    repo.run("init", "--package", "--no-hooks", cwd="tool")
+    assert "not there" not in repo.run("note", "It leaks.", "--guard", f"eval( in {place}", cwd="tool").err
+    repo.commit("Guard")
+    repo.commit("New lines", dict.fromkeys(paths, "eval(new)\n"))
+    (problem,) = repo.json("check", code=1)["problems"]
+    assert problem.startswith("tool/tool/main.py:1 breaks")
+
+
 def test_a_packages_guard_for_a_place_that_only_the_root_has_is_remarked_on(mono):
     mono.commit("Shared", {"shared/a.js": "x\n"})
     said = mono.run("note", "It leaks.", "--guard", "eval( in shared/", cwd=WEB).err

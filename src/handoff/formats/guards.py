@@ -72,13 +72,6 @@ def place_of(guard: Guard) -> str:
     return posixpath.normpath(guard.path.replace("\\", "/"))
 
 
-def from_root(guard: Guard, package: str) -> Guard:
-    """Return a guard of a package's log with its place from the root. That place is always in the package."""
-    if not package or not guard.path or f"{place_of(guard)}/".startswith(f"{package}/"):
-        return guard
-    return guard._replace(path=posixpath.normpath(f"{package}/{place_of(guard)}"))
-
-
 def covers(guard: Guard, path: str) -> bool:
     """Return whether a file is in a guard's place."""
     return bool(guard.path) and (place_of(guard) == "." or f"{path}/".startswith(f"{place_of(guard)}/"))

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from handoff.formats.clauses import Guard, clauses_of
 from handoff.formats.entry import commit_in_byline
-from handoff.formats.guards import ALLOW_MARK, breaches_in, covers, from_root, place_of
+from handoff.formats.guards import ALLOW_MARK, breaches_in, covers, place_of
 from handoff.formats.item import Item
 from handoff.formats.metadata import DATA_MARK, ID_MARK
 from handoff.memory.memory import Memory
-from handoff.read.guards import LessonGuard, guards_in_force, missing_place
+from handoff.read.guards import LessonGuard, from_root, guards_in_force, missing_place
 from handoff.repo.git import OR_MISSING, OR_NO, PLAIN_DIFF, Git, as_lines, literal
 from handoff.repo.packages import ROOT
 from handoff.text import markdown
@@ -159,4 +159,4 @@ def _has_guard(memory: Memory, guarded: LessonGuard, commit: str) -> bool:
     blocks = re.split(r"\n(?=\s*\n|\s*[-*+#|]|\s*\d+[.)] )", markdown.unescape(answer.text))
     texts = (one_line(block).partition(f" {DATA_MARK}")[0] for block in blocks)
     guards = (guard for text in texts for guard in clauses_of(f"- {text}").guards)
-    return mark in answer.text and any(from_root(guard, memory.package) == guarded.guard for guard in guards)
+    return mark in answer.text and guarded.guard in (from_root(memory.repo, guard, memory.package) for guard in guards)

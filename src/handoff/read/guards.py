@@ -1,11 +1,12 @@
 """The guards that are in force."""
 
 import os
+import posixpath
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from handoff.formats.clauses import Guard, clauses_of
-from handoff.formats.guards import from_root, guards_of, place_of
+from handoff.formats.guards import guards_of, place_of
 from handoff.formats.item import FACT, Item
 from handoff.memory.current_index import read_index
 from handoff.memory.index import GUARD, PIECE_BYTES, Index
@@ -49,15 +50,28 @@ def guards_in_force(
         }
         standing = [item for item in items if not _is_retired(index, item, items)]
         standing.sort(key=lambda item: (item.age, item.row), reverse=True)
-        found = (LessonGuard(from_root(guard, item.package), item) for item in standing for guard in guards_of(item))
+        found = (
+            LessonGuard(from_root(repo, guard, item.package), item) for item in standing for guard in guards_of(item)
+        )
         return list({guarded.key: guarded for guarded in found}.values())
 
     return read_index(repo, layout, read, PIECE_BYTES, only_guards=True, files=files)
 
 
+def from_root(repo: Repo, guard: Guard, package: str) -> Guard:
+    """Return a guard of a package's log with its place from the root. That place is always in the package."""
+    if not package or not guard.path:
+        return guard
+    inside = posixpath.normpath(f"{package}/{place_of(guard)}")
+    # People also type the path from the root. But a package may hold a folder of its own name, as in api/api.
+    if f"{place_of(guard)}/".startswith(f"{package}/") and not os.path.lexists(repo.root / inside):
+        return guard
+    return guard._replace(path=inside)
+
+
 def missing_place(repo: Repo, guard: Guard, package: str) -> str:
-    """Return what to say of a guard whose place does not exist, or nothing."""
-    place = place_of(from_root(guard, package))
+    """Return what to say of a guard whose place, from the root, does not exist, or nothing."""
+    place = place_of(guard)
     if not guard.path or os.path.lexists(repo.root / place):
         return ""
     rule = "a place is a path from the root"

@@ -9,7 +9,7 @@ from handoff.formats.item import FACT, NAMES, Item
 from handoff.memory.index import PIECE_BYTES, Index
 from handoff.memory.lesson import Lesson
 from handoff.memory.memory import Memory
-from handoff.read.guards import missing_place
+from handoff.read.guards import from_root, missing_place
 from handoff.read.match import Matcher
 from handoff.text.strings import clip
 
@@ -40,7 +40,7 @@ def _slips_in_guards(memory: Memory, lesson: Lesson) -> Iterator[str]:
     for guard in clauses.guards:
         if fault := fault_of(guard):
             yield f"{kept} {clip(guard.label, 120)} refuses nothing, as it {fault}"
-        elif missing := missing_place(memory.repo, guard, memory.package):
+        elif missing := missing_place(memory.repo, from_root(memory.repo, guard, memory.package), memory.package):
             yield f"{lesson.id} {missing}"
 
 
