@@ -285,6 +285,18 @@ def test_without_its_note_a_worktree_names_the_folder_and_no_file(repo):
     assert repo.unrecorded() == ([], [names[8]])
 
 
+@pytest.mark.parametrize("edits", [False, True])
+def test_a_folder_that_was_found_changed_is_a_sessions_own_once_it_edits_there(repo, edits):
+    names = record_many_files(repo)
+    (repo.path / ".handoff/written-folders").unlink()
+    repo.write(names[7], "edited")
+    assert "describes: 1 changed folder." in repo.run("start").out
+    if edits:
+        repo.write(names[8], "edited")
+    assert ("Reconstructed" not in repo.run("end", "Mine").out) == edits
+    assert repo.unrecorded() == NOTHING
+
+
 def test_a_namesakes_commit_is_left_for_them_to_record(repo):
     namesake = {"GIT_AUTHOR_EMAIL": "namesake@example.com"}
     repo.session("Theirs", env=namesake)

@@ -1,8 +1,6 @@
 """Which unrecorded work is a session's own."""
 
-import os
 from itertools import filterfalse
-from pathlib import Path
 from typing import NamedTuple
 
 from handoff.memory.memory import Memory
@@ -11,7 +9,7 @@ from handoff.repo.files import stamp_of
 from handoff.repo.repo import Repo
 from handoff.sessions.history.commits import Commit, made_here_since, reflog_position
 from handoff.sessions.history.marking import content_key
-from handoff.sessions.history.unrecorded import Unrecorded, current_change
+from handoff.sessions.history.unrecorded import Unrecorded, current_change, files_meant_by, may_have_changed_since
 from handoff.sessions.session import Baseline
 
 _MOST_READ = 500
@@ -24,7 +22,7 @@ class Split(NamedTuple):
 
 def take_baseline(repo: Repo, unrecorded: Unrecorded) -> Baseline:
     """Return what a session finds at its start."""
-    files = unrecorded.files
+    files = [path for name in unrecorded.files for path in files_meant_by(repo, name)]
     return Baseline(
         head=repo.git.status.head,
         reflog=reflog_position(repo.git),
@@ -47,7 +45,11 @@ def split_work(repo: Repo, unrecorded: Unrecorded, baseline: Baseline | None) ->
     own_commits = _own_commits(repo, unrecorded.commits, baseline)
     own_hashes = {commit.hash for commit in own_commits}
     inherited_commits = [commit for commit in unrecorded.commits if commit.hash not in own_hashes]
-    inherited_files = {path for path in unrecorded.files if _is_as_found(repo, path, baseline)}
+    inherited_files = {
+        name
+        for name in unrecorded.files
+        if all(_is_as_found(repo, path, baseline) for path in files_meant_by(repo, name))
+    }
     own_files = [path for path in unrecorded.files if path not in inherited_files]
     return Split(
         own=Unrecorded(own_commits, own_files, unrecorded.others),
@@ -91,9 +93,5 @@ def _is_as_found(repo: Repo, path: str, baseline: Baseline) -> bool:
 def older_than(repo: Repo, unrecorded: Unrecorded, moment: float) -> Unrecorded:
     """Return the work that was there before a time, for a session that got no baseline then."""
     commits = [commit for commit in unrecorded.commits if commit.committed < int(moment)]
-    files = [path for path in unrecorded.files if _was_modified_before(repo.root / path, moment)]
+    files = [path for path in unrecorded.files if not may_have_changed_since(repo, path, moment)]
     return Unrecorded(commits, files)
-
-
-def _was_modified_before(path: Path, moment: float) -> bool:
-    return os.path.lexists(path) and path.lstat().st_mtime < moment

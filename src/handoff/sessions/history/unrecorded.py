@@ -47,6 +47,13 @@ def current_change(repo: Repo, path: str, old: str) -> FileChange:
     return FileChange(path, old, worktree_blob(repo.root / path, len(repo.git.status.head)))
 
 
+def files_meant_by(repo: Repo, name: str) -> list[str]:
+    """Return an unrecorded file, or the changed files in a folder. A folder's own time tells nothing of an edit."""
+    if not name.endswith("/"):
+        return [name]
+    return [path for path in dirty_work(Memory(repo)) if name == _ROOT or path.startswith(name)]
+
+
 def find_unrecorded(memory: Memory) -> Unrecorded:
     """Return the work that belongs to this memory. A commit has only its changes to that memory's files."""
     git, work_entries = memory.repo.git, memory.overview.work_entries
@@ -111,14 +118,14 @@ def _since_entry_by_hand(memory: Memory, unrecorded: Unrecorded) -> Unrecorded:
     if not saved:
         return unrecorded
     commits = [commit for commit in unrecorded.commits if commit.committed > saved]
-    files = [path for path in unrecorded.files if _may_have_changed_since(memory.repo, path, saved)]
+    files = [path for path in unrecorded.files if may_have_changed_since(memory.repo, path, saved)]
     return unrecorded._replace(commits=commits, files=files)
 
 
-def _may_have_changed_since(repo: Repo, path: str, moment: float) -> bool:
+def may_have_changed_since(repo: Repo, name: str, moment: float) -> bool:
     """A deleted file has no time to tell by."""
-    file = repo.root / path
-    return not os.path.lexists(file) or file.lstat().st_mtime > moment
+    files = (repo.root / path for path in files_meant_by(repo, name))
+    return any(not os.path.lexists(file) or file.lstat().st_mtime > moment for file in files)
 
 
 def account_for(memory: Memory, work: Unrecorded, left_out: Unrecorded, earlier: Metadata) -> RecordedWork:
@@ -137,10 +144,6 @@ def note_files_in_folders(memory: Memory, left_out: Unrecorded) -> None:
 
 
 def _dirty_without(memory: Memory, left_out: Unrecorded) -> list[FileChange]:
-    skipped, dirty = set(left_out.files), _own_dirty_work(memory)
-    kept = [path for path in dirty if path not in skipped and skipped.isdisjoint(_folder_names(path))]
-    return [current_change(memory.repo, path, dirty[path]) for path in kept]
-
-
-def _folder_names(path: str) -> list[str]:
-    return [folder or _ROOT for folder in folders_of(path)]
+    repo = memory.repo
+    skipped = {path for name in left_out.files for path in files_meant_by(repo, name)}
+    return [current_change(repo, path, old) for path, old in _own_dirty_work(memory).items() if path not in skipped]

@@ -16,7 +16,12 @@ def in_brief(work: Unrecorded) -> str:
     """Return work in a few words, as in "2 commits and 1 uncommitted file"."""
     if work.undone:
         return f"edits to {count(work.undone, 'file')} that were undone"
-    parts = [(len(work.commits), "commit"), (len(work.files), "uncommitted file")]
+    folders = sum(name.endswith("/") for name in work.files)
+    parts = [
+        (len(work.commits), "commit"),
+        (len(work.files) - folders, "uncommitted file"),
+        (folders, "changed folder"),
+    ]
     return " and ".join(count(number, noun) for number, noun in parts if number)
 
 
