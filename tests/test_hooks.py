@@ -224,7 +224,7 @@ def test_before_a_push(repo):
 @posix_only
 @pytest.mark.parametrize(
     ("pushed", "is_stopped"),
-    [("other", False), ("v1", False), (":old", False), ("HEAD:new", True), ("other main", True)],
+    [("other", False), ("v1", False), (":old", False), ("HEAD:new", True), ("other main", True), ("HEAD~1:old", True)],
 )
 def test_only_a_push_of_this_branch_is_stopped(repo, pushed, is_stopped):
     repo.git("init", "-q", "--bare", "../remote.git")
@@ -235,6 +235,7 @@ def test_only_a_push_of_this_branch_is_stopped(repo, pushed, is_stopped):
     repo.git("config", "handoff.blockPush", "true")
     repo.git("branch", "other")
     repo.commit("work", {"a.py": "1"})
+    repo.commit("more", {"a.py": "2"})
     repo.git("tag", "v1")
     told = repo.execute("git", "push", "-q", "../remote.git", *pushed.split(), code=int(is_stopped)).err
     assert ("unrecorded work" in told) == is_stopped
@@ -244,6 +245,18 @@ def test_only_a_push_of_this_branch_is_stopped(repo, pushed, is_stopped):
         repo.git("push", "-q", "../remote.git", "other:old", "other")
         repo.git("push", "-q", "../remote.git", "other")
         assert repo.read("../refs") == ""
+
+
+@pytest.mark.skipif(not os.path.exists("/bin/bash"), reason="needs bash")
+def test_a_hook_of_the_users_never_goes_on_without_its_refs(repo):
+    repo.write(".git/hooks/pre-push", "#!/bin/bash\ncat\n")
+    (repo.path / ".git/hooks/pre-push").chmod(0o755)
+    repo.run("init")
+    # Bash keeps a here-document in a file, unless it is new and that is short.
+    refs = "printf 'refs/tags/v%s 1 refs/tags/v 0\\n' {1..9000}"
+    assert repo.execute("/bin/bash", "-c", f"{refs} | .git/hooks/pre-push").out.count("\n") == 9000
+    full_disk = "trap '' XFSZ; ulimit -f 0"
+    assert repo.execute("/bin/bash", "-c", f"{full_disk}; {refs} | .git/hooks/pre-push", code=1).out == ""
 
 
 def test_committing_old_dirt_is_not_the_sessions_own_work(wired):

@@ -69,7 +69,7 @@ def after_merge(memory: Memory) -> str:
 
 
 def before_push(memory: Memory) -> str:
-    if not _may_push_this_branch(memory.repo):
+    if not _may_push_work_of_this_branch(memory):
         return ""
     if warning := hidden_pending_warning(memory.repo.git, memory.layout):
         return warning
@@ -87,12 +87,15 @@ def before_push(memory: Memory) -> str:
     return ""
 
 
-def _may_push_this_branch(repo: Repo) -> bool:
+def _may_push_work_of_this_branch(memory: Memory) -> bool:
     """Git gives a line for each ref: its name and commit here, and then there. Not every hook passes them on."""
     lines = read_stdin(16 * MEGABYTE, patience=2).data.decode(errors="replace").splitlines()
     refs = [fields for fields in map(str.split, lines) if len(fields) >= 4]
     pushed = {commit for *_, commit, target, _ in refs if not target.startswith("refs/tags/")}
-    return not refs or repo.git.status.head in pushed
+    if not refs or memory.repo.git.status.head in pushed:
+        return True
+    # As with `git push origin HEAD~1:main`.
+    return any(commit.hash in pushed for work in _unrecorded_commits(memory) for commit in work.unrecorded.commits)
 
 
 def _uncommitted(memory: Memory) -> list[str]:
