@@ -217,6 +217,17 @@ def test_log_filters_and_show(repo):
     assert "HANDOFF_NOW" in repo.run("end", "x", at="noon", code=2).err
 
 
+@posix_only
+def test_a_pipe_that_is_set_not_to_wait_has_not_ended_when_it_is_empty(repo):
+    reading, writing = os.pipe()
+    os.set_blocking(reading, False)
+    os.write(writing, b"## Done\n- the start\n")
+    process = repo.spawn("end", "Slow", stdin=reading)
+    assert b"went quiet" in process.communicate(timeout=60)[1]
+    os.close(reading)
+    os.close(writing)
+
+
 def test_an_idle_pipe_is_skipped_and_a_here_document_is_read(repo):
     reading, writing = os.pipe()
     process = repo.spawn("end", "Idle", stdin=reading)

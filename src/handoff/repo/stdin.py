@@ -1,6 +1,7 @@
 """Reading standard input without hanging: agents often leave it open and send nothing."""
 
 import os
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from threading import Thread
@@ -36,6 +37,14 @@ def read_stdin(limit: int, patience: float | None, is_enough: Callable[[bytes], 
 def _read_into(chunks: list[bytes], limit: int) -> None:
     total = 0
     with suppress(OSError):
-        while total <= limit and (chunk := os.read(0, _CHUNK)):
+        while total <= limit and (chunk := _next_chunk()):
             chunks.append(chunk)
             total += len(chunk)
+
+
+def _next_chunk() -> bytes:
+    while True:
+        try:
+            return os.read(0, _CHUNK)
+        except BlockingIOError:  # whoever shares the pipe may have set it not to wait
+            time.sleep(_TICK_SECONDS)
