@@ -61,7 +61,7 @@ def measure(box, runs, make_command, prepare=lambda: None, payload=None):
         prepare()
         seconds, peak = cost(box, make_command(), payload)
         samples.append((seconds / cost(box, [sys.executable, "-c", "pass"])[0], peak))
-    return median(ratio for ratio, _ in samples[1:]), max(peak for _, peak in samples)
+    return median(ratio for ratio, _ in samples[1:]), max(peak for _, peak in samples[1:])
 
 
 def handoff(*arguments):

@@ -68,6 +68,8 @@ def decode(raw: bytes, name: str, configured: str = "", *, is_markdown: bool = T
         with suppress(UnicodeError):
             text = raw.decode(encoding)
             form = Form(encoding, has_bom=text.startswith("\ufeff"), bare_cr="\n" not in text and "\r" in text)
+            if form == Form() and encoding != configured:
+                return Content(raw, form)  # as most files are; converting a large log is a tenth of an `end`
             text = text.removeprefix("\ufeff")
             if form.bare_cr:
                 text = text.replace("\r", "\n")
@@ -83,6 +85,8 @@ def decode(raw: bytes, name: str, configured: str = "", *, is_markdown: bool = T
 
 def encode(data: bytes, form: Form) -> bytes:
     """Return UTF-8 content as a file of this form holds it."""
+    if form == Form():
+        return data
     text = data.decode()
     if form.bare_cr:
         text = text.replace("\n", "\r")
