@@ -78,6 +78,8 @@ _FORMATS = (
     (
         ("mnemonic", "phrase"),
         r"""(?i:mnemonic|(?:seed|recovery)[ _-]?phrase)['"]? ?[:=] ?['"]?"""
+        # A sentence has words that no wallet's list has.
+        r"(?![a-z ]{0,100}\b(?:the|and|for|with|from|are|not|was|them)\b)"
         r"(?P<secret>[a-z]{3,8}(?: [a-z]{3,8}){11,23})\b",
     ),
     (("curl ",), r"\bcurl [^\n]{0,200}?(?:-u|--user) ['\"]?[^\s:]{0,64}:(?P<value>[^\s`'\"]{3,})"),
@@ -93,7 +95,8 @@ _FORMATS = (
     (("secret set ",), rf"\bsecret set [^\n]{{0,100}}? (?:-b|--body) {_VALUE}"),
     (
         ("http ", "https ", "smbclient "),
-        r"\b(?:https?|smbclient) (?:[^\n]{0,100}? )?-[aU] ['\"]?[\w.@-]{1,64}[:%](?P<value>[^\s`'\"]{3,})",
+        r"\b(?:https?|smbclient) (?:(?:-\S{1,40}|[A-Z]{3,7}|\S{0,80}[./]\S{1,80}) ){0,6}"
+        r"-[aU] ['\"]?[\w.@-]{1,64}[:%](?P<value>[^\s`'\"]{3,})",
     ),
     (("rabbitmqctl",), rf"\brabbitmqctl (?:add_user|change_password) \S+ {_VALUE}"),
     (("chpasswd",), r"""['"][\w.-]{1,32}:(?P<value>[^\n'"]{3,200})['"] ?\| ?(?:sudo )?chpasswd"""),

@@ -27,7 +27,7 @@ _NO_CREDENTIAL = (
 # As a whole word after a name, each of these makes it stand for something about a credential.
 _ABOUT = (
     r"(?:(?:user|file|path)?name|(?:file)?path|file|dir|directory|url|uri|type|kind|len|length|size|count|limit|min|max"
-    r"|minimum|maximum|hash|hashed|hashes|digest|regexp?|re|pattern|label|field|ttl|expir\w+|polic\w+|reset|confirm\w*"
+    r"|minimum|maximum|hash\w*|namespace|digest|regexp?|re|pattern|label|field|ttl|expir\w+|polic\w+|reset|confirm\w*"
     r"|prompt|hint|error|message|algo|algorithm|method|mode|version|header|prefix|ref|reference|arn|fingerprint"
     r"|encod\w+|strength|id|uuid)s?"
 )
@@ -92,7 +92,9 @@ def _in_pairs(text: str) -> Iterator[Extent]:
         return
     for pair in re.finditer(_PAIR, text):
         is_variable = not pair["quote"] and is_code(pair["value"])
-        if not is_variable and any(_after_a_name(f'{pair["name"]}="{pair["value"]}"')):
+        has_fields = re.search("[:=]|--value", text[pair.start() : pair.start("value")])
+        is_label = re.fullmatch("[A-Za-z]+(?: [A-Za-z]+){1,2}", pair["value"])  # as on a form's button
+        if has_fields and not is_variable and not is_label and any(_after_a_name(f'{pair["name"]}="{pair["value"]}"')):
             yield pair.span("value")
 
 
