@@ -4,6 +4,10 @@
 
 CPU time is user plus system, with git and other children. Each run is paired with a run of bare
 Python, and the figure is the median of the ratios. Caches are warm unless a row says otherwise.
+
+The repository has 200 files. A generated log has a fact in every fourth entry, and a package's has 400 lines. The
+prompt has words that the log has too. The pull brings an entry and a State that were typed by hand. The `end` closes
+no task, so it does not look up whose tasks they are, which is one more scan of the log.
 """
 
 import argparse
