@@ -29,9 +29,7 @@ def unmerged_branches(git: Git, head: str, with_remotes: bool = False) -> list[B
 def other_worktrees(git: Git) -> list[Branch]:
     """Return what each other worktree has checked out. One without a branch goes by its folder's name."""
     found = []
-    for record in git.run("worktree", "list", "--porcelain").text.split("\n\n"):
-        rows = (row.partition(" ") for row in record.split("\n"))
-        fields = {name: value for name, _, value in rows}
+    for fields in git.worktree_records():
         if "HEAD" not in fields:
             continue
         root = Path(os.path.realpath(fields["worktree"]))

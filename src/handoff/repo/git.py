@@ -227,8 +227,15 @@ class Git:
 
     def worktrees(self) -> list[Path]:
         """Return the root of each worktree, the primary checkout first."""
-        listing = self.run("worktree", "list", "--porcelain").text
-        return [Path(path) for path in re.findall(r"(?m)^worktree (.+)", listing)]
+        return [Path(fields["worktree"]) for fields in self.worktree_records()]
+
+    def worktree_records(self) -> list[dict[str, str]]:
+        """Return what git says of each worktree: `worktree`, and where it has them `HEAD` and `branch`."""
+        records = []
+        for record in self.run("worktree", "list", "--porcelain").text.split("\n\n"):
+            rows = (row.partition(" ") for row in record.split("\n"))
+            records.append({name: value for name, _, value in rows})
+        return [fields for fields in records if "worktree" in fields]
 
     def left_out_by_sparse_checkout(self, names: list[str]) -> list[str]:
         """Return the tracked files, at or below these names, that a sparse checkout keeps off the disk."""
